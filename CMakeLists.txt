@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.25)
+project(graft VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+# A change inside libgraft does not relink what uses it.
+set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
+add_compile_options(-march=x86-64-v2 -Wall -Wextra -Wno-missing-field-initializers
+                    -fno-semantic-interposition -ffp-contract=off)
+
+find_package(absl REQUIRED)
+find_path(HANA_INCLUDE_DIR boost/hana.hpp REQUIRED)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(mimalloc REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+
+include(cmake/targets.cmake)
+include(cmake/libgraft.cmake)
+
+# Everything that a user runs: the command and its modules.
+add_custom_target(product)
+
+enable_testing()
+foreach(folder tools analyzer planner codegen plugins examples tests)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

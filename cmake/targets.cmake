@@ -1,0 +1,34 @@
+# The kinds of target that Graft's folders declare.
+
+# Sets `result` to the C++ sources under the folders that follow.
+function(graft_sources result)
+  list(TRANSFORM ARGN APPEND /*.cc OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+function(graft_precompile target)
+  target_precompile_headers(${target} REUSE_FROM graft_precompiled)
+  # The header is compiled as for a library, and its users must match.
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${target} PRIVATE -fPIC)
+endfunction()
+
+# A module that ships with Graft, built from whole folders into lib/graft/lib<name>.so, with the
+# manifest that lets it load on first use. The target is <name>_module.
+#   graft_module(csv FOLDERS . LIBRARIES Arrow::arrow_shared)
+function(graft_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LIBRARIES")
+  graft_sources(sources ${arg_FOLDERS})
+  set(target ${name}_module)
+  set(folder ${PROJECT_BINARY_DIR}/lib/graft)
+  add_library(${target} MODULE ${sources})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${folder})
+  target_link_libraries(${target} PRIVATE graft ${arg_LIBRARIES})
+  target_link_options(${target} PRIVATE LINKER:-Bsymbolic LINKER:--as-needed)
+  graft_precompile(${target})
+  add_custom_command(TARGET ${target} POST_BUILD
+                     COMMAND graft-manifest $<TARGET_FILE:${target}> ${folder}/lib${name}.manifest)
+  add_dependencies(${target} graft-manifest)
+  add_dependencies(product ${target})
+endfunction()

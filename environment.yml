@@ -1,0 +1,34 @@
+name: graft
+channels: [conda-forge]
+dependencies:
+  - clang=22
+  - clangxx=22
+  - clang-tools=22
+  - compiler-rt=22
+  - llvmdev=22
+  - cmake=4
+  - ninja=1
+  - ccache=4
+  - mold=2
+  - libboost-headers=1.91
+  - libabseil
+  - nlohmann_json=3.12
+  - gtest=1
+  - gmock=1
+  - libarrow=25
+  - libparquet=25
+  - tbb-devel
+  - libhwy=1
+  - mimalloc=3
+  - libutf8proc=2
+  - cli11=2
+  - libedit=3
+  - fmt=12
+  - tzdata
+  - zlib=1
+  - zstd=1
+  - libxml2-devel=2
+  - python=3.12
+  - pip
+  - ruff
+  - mypy

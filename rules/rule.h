@@ -1,0 +1,92 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <typeinfo>
+#include <utility>
+#include <vector>
+
+#include "graft/trees/cases.h"
+#include "graft/trees/context.h"
+#include "graft/trees/node.h"
+#include "graft/trees/transform.h"
+
+namespace graft {
+
+struct RuleOptions {
+  Order order = Order::bottom_up;
+  Scope scope = Scope::skip_nested;
+  // Later phases depend on it, so it cannot be switched off.
+  bool mandatory = false;
+};
+
+// A named list of cases. Cheap to copy.
+class Rule {
+ public:
+  template <class Result, bool MayCapture>
+  Rule(std::string name, Cases<Result, MayCapture> cases, RuleOptions options = {})
+      : name_(std::move(name)),
+        options_(options),
+        result_type_(&typeid(typename Cases<Result, MayCapture>::Stored)),
+        cases_(std::make_shared<const CaseList>(cases.take())) {}
+
+  const std::string& name() const { return name_; }
+  const RuleOptions& options() const { return options_; }
+  const CaseList& cases() const { return *cases_; }
+
+  template <class Result>
+  bool returns() const {
+    return *result_type_ == typeid(Result);
+  }
+
+  // One pass over a tree, for a rule that rewrites.
+  template <AnyTree T>
+  auto operator()(const T& tree, Context& context) const {
+    return TreeOf<typename T::TreeTag>(rewrite(tree, context, {}));
+  }
+  template <AnyTree T>
+  auto operator()(const T& tree) const {
+    Context context;
+    return (*this)(tree, context);
+  }
+  // `options` adds bookkeeping; the order and the scope are the rule's own.
+  Tree rewrite(const Tree& tree, Context& context, TransformOptions options) const;
+
+  // For a GRAFT_RULE_TO: hands `take` the value of each case that matches at this node, in order,
+  // for as long as it returns true. Returns false if `take` did.
+  template <class Result, class Take>
+  bool offer(const Tree& tree, Context& context, Take&& take) const {
+    if (!returns<Result>()) throw_wrong_result();
+    for (const auto& one : cases()) {
+      Result result{};
+      const bool matched = one->may_match_at(tree) && one->apply(tree, context, &result);
+      if (matched && !take(std::move(result))) return false;
+    }
+    return true;
+  }
+
+ private:
+  [[noreturn]] void throw_wrong_result() const;
+
+  std::string name_;
+  RuleOptions options_;
+  const std::type_info* result_type_;
+  std::shared_ptr<const CaseList> cases_;
+};
+
+}  // namespace graft
+
+// Defines `Rule Name()` from the GRAFT_CASEs in the block that follows. RuleOptions may come after
+// the name: GRAFT_RULE(PushFilter, .order = Order::top_down) { ... }
+#define GRAFT_RULE(Name, ...) GRAFT_RULE_TO(Name, ::graft::Tree, __VA_ARGS__)
+
+// A rule whose cases return a Result: a tree of another type, a vector of candidates, or any value
+// that is false when default-constructed.
+#define GRAFT_RULE_TO(Name, Result, ...)                                        \
+  static void graft_cases_of_##Name(::graft::Cases<Result, false>& graft_cases); \
+  ::graft::Rule Name() {                                                        \
+    ::graft::Cases<Result, false> cases;                                        \
+    graft_cases_of_##Name(cases);                                               \
+    return {#Name, std::move(cases), ::graft::RuleOptions{__VA_ARGS__}};        \
+  }                                                                             \
+  static void graft_cases_of_##Name(::graft::Cases<Result, false>& graft_cases)

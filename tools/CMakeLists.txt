@@ -1,0 +1,2 @@
+add_executable(graft-manifest manifest/main.cc)
+target_link_libraries(graft-manifest PRIVATE graft)

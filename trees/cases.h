@@ -1,0 +1,215 @@
+#pragma once
+
+// A case is a pattern, an optional guard and a body:
+//
+//   GRAFT_CASE((outer, inner, child), Filter(outer, Filter(inner, child)), when(safe(inner))) {
+//     return Filter(And(inner, outer), child);
+//   };
+//
+// The names in the first list are captures in the pattern, and then typed values in the guard and
+// the body, which also see `context`. The body declines with `return {};`. After a failed guard or
+// a declining body, the match goes on with the next alternative, and then with the next case.
+
+#include <array>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "graft/trees/context.h"
+#include "graft/trees/pattern.h"
+#include "graft/trees/preprocessor.h"
+#include "graft/trees/tree.h"
+
+namespace graft {
+
+class Case {
+ public:
+  struct Source {
+    const char* file;
+    int line;
+    std::string_view guard;  // as written; empty if there is none
+  };
+
+  Case(Source source, KindSet roots, KindSet required)
+      : source_(source), roots_(roots), required_(required) {}
+  virtual ~Case() = default;
+
+  // On a match, stores the body's value in `*result`, which has the result type of the Cases.
+  virtual bool apply(const Tree& tree, Context& context, void* result) const = 0;
+  virtual PatternInfo pattern() const = 0;
+
+  const Source& source() const { return source_; }
+  bool may_match_at(const Tree& tree) const {
+    return roots_.intersects(tree.kind().bits) && tree.kinds().includes(required_);
+  }
+  bool may_match_within(const Tree& tree) const {
+    return roots_.intersects(tree.kinds()) && tree.kinds().includes(required_);
+  }
+
+ private:
+  Source source_;
+  KindSet roots_;
+  KindSet required_;
+};
+
+using CaseList = std::vector<std::unique_ptr<const Case>>;
+
+namespace detail {
+
+template <class Pattern, int I>
+struct CheckedCapture {
+  static_assert(!std::is_void_v<typename Pattern::Root>,
+                "a case's pattern must name a kind at its root; any<Tree>() matches every node");
+  using type = typename Pattern::template Captured<typename Pattern::Root, I>;
+  static_assert(!std::is_void_v<type>, "a name in the capture list is not used in the pattern");
+  static_assert(!std::same_as<type, pattern::Conflict>,
+                "a capture must have one type wherever it is used, and be in every alternative");
+};
+template <class Pattern, int I>
+using CaptureType = typename CheckedCapture<Pattern, I>::type;
+
+template <class T>
+inline constexpr bool is_ref = false;
+template <class Def>
+inline constexpr bool is_ref<Ref<Def>> = true;
+
+template <class T>
+decltype(auto) captured(const void* address) {
+  if constexpr (is_ref<T>) {
+    return T(*static_cast<const typename T::Root*>(address));
+  } else {
+    return *static_cast<const T*>(address);
+  }
+}
+
+template <class Result>
+bool declined(const Result& result) {
+  if constexpr (is_vector<Result>) {
+    return result.empty();
+  } else {
+    return !result;
+  }
+}
+
+template <class Stored, int Captures, class Pattern, class Guard, class Body>
+class CaseOf final : public Case {
+ public:
+  CaseOf(Source source, Pattern pattern, Guard guard, Body body)
+      : Case(source, pattern.roots(), pattern.required()),
+        pattern_(std::move(pattern)),
+        guard_(std::move(guard)),
+        body_(std::move(body)) {}
+
+  bool apply(const Tree& tree, Context& context, void* result) const override {
+    using Root = typename Pattern::Root;
+    if (!Root::holds(tree)) return false;
+    const Root subject(tree);
+    std::array<const void*, Captures + 1> bindings{};
+    return pattern_.match(subject, bindings.data(), [&] {
+      return fire(bindings.data(), context, *static_cast<Stored*>(result),
+                  std::make_integer_sequence<int, Captures>());
+    });
+  }
+  PatternInfo pattern() const override { return pattern_.describe(); }
+
+ private:
+  // Captures are numbered from the last.
+  template <int... I>
+  bool fire([[maybe_unused]] pattern::Bindings bindings, Context& context, Stored& result,
+            std::integer_sequence<int, I...> /*indices*/) const {
+    return [&](const auto&... values) {
+      if (!guard_(values..., context)) return false;
+      result = body_(values..., context);
+      return !declined(result);
+    }(captured<CaptureType<Pattern, Captures - 1 - I>>(bindings[Captures - 1 - I])...);
+  }
+
+  Pattern pattern_;
+  Guard guard_;
+  Body body_;
+};
+
+template <class T>
+struct AnyOf : pattern::Anything {
+  using Root = T;
+};
+
+}  // namespace detail
+
+// Matches every node of a tree type: `GRAFT_CASE((e), e = any<Expr>())`.
+template <AnyTree T>
+auto any() {
+  return detail::AnyOf<T>{};
+}
+
+// The guard of a case.
+constexpr bool when(const auto& condition) { return static_cast<bool>(condition); }
+
+// Collects GRAFT_CASEs. With a Result of Tree, each body returns its own pattern's tree type.
+template <class Result, bool MayCapture>
+class Cases {
+ public:
+  template <class Pattern>
+  using ResultFor = std::conditional_t<std::same_as<Result, Tree>, typename Pattern::Root, Result>;
+  using Stored = std::conditional_t<AnyTree<Result>, Tree, Result>;
+
+  template <int Captures, class Pattern, class Guard>
+  struct AwaitingBody {
+    CaseList& list;
+    Case::Source source;
+    Pattern pattern;
+    Guard guard;
+
+    template <class Body>
+    void operator->*(Body body) && {
+      static_assert(MayCapture || (std::is_empty_v<Body> && std::is_empty_v<Guard>),
+                    "a rule's cases outlive its body, so they cannot use its local variables");
+      list.push_back(std::make_unique<detail::CaseOf<Stored, Captures, Pattern, Guard, Body>>(
+          source, std::move(pattern), std::move(guard), std::move(body)));
+    }
+  };
+
+  template <int Captures, class Pattern, class Guard>
+  auto add(Case::Source source, Pattern pattern, Guard guard) {
+    return AwaitingBody<Captures, Pattern, Guard>{list_, source, std::move(pattern), std::move(guard)};
+  }
+
+  CaseList take() { return std::move(list_); }
+
+ private:
+  CaseList list_;
+};
+
+}  // namespace graft
+
+// Opens a block of cases for TreeOf::transform. They see the `context` of the rule that is running.
+#define GRAFT_CASES [&](::graft::Cases<::graft::Tree, true> & graft_cases)
+
+// The `switch` only gives the pattern a name, so that the parameters can be spelled from its type.
+#define GRAFT_CASE(captures, the_pattern, ...)                                                  \
+  switch (auto graft_pattern =                                                                  \
+              [&] {                                                                             \
+                GRAFT_DETAIL_EACH_CAPTURE(GRAFT_DETAIL_PLACEHOLDER, GRAFT_PP_UNWRAP captures)   \
+                return ::graft::pattern::from(the_pattern);                                     \
+              }();                                                                              \
+          0)                                                                                    \
+  default:                                                                                      \
+    graft_cases.template add<GRAFT_PP_COUNT captures>(                                          \
+        {__FILE__, __LINE__, #__VA_ARGS__}, std::move(graft_pattern),                           \
+        [&] GRAFT_DETAIL_PARAMETERS(captures) -> bool { return true __VA_OPT__(&&) __VA_ARGS__; }) \
+        ->*[&] GRAFT_DETAIL_PARAMETERS(captures)                                                \
+        ->typename std::remove_reference_t<decltype(graft_cases)>::template ResultFor<          \
+            decltype(graft_pattern)>
+
+#define GRAFT_DETAIL_EACH_CAPTURE(f, ...) GRAFT_PP_EACH(f, , __VA_ARGS__)
+#define GRAFT_DETAIL_PLACEHOLDER(unused, index, name) \
+  [[maybe_unused]] const ::graft::pattern::Capture<index> name{#name};
+#define GRAFT_DETAIL_PARAMETERS(captures)                                         \
+  (GRAFT_DETAIL_EACH_CAPTURE(GRAFT_DETAIL_PARAMETER, GRAFT_PP_UNWRAP captures) \
+       [[maybe_unused]] ::graft::Context &                                        \
+   context)
+#define GRAFT_DETAIL_PARAMETER(unused, index, name) \
+  [[maybe_unused]] const ::graft::detail::CaptureType<decltype(graft_pattern), index>& name,
