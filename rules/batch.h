@@ -39,6 +39,8 @@ inline Placement before(std::string name) { return {.before = std::move(name)}; 
 inline Placement inside(std::string batch) { return {.inside = std::move(batch)}; }
 
 // What a phase promises about its result, given its input. Returns what is wrong, if anything.
+// Under RunOptions::check_every_rule it also sees the input and each tree on the way as `result`,
+// and a rule is at fault if the contract held before it and not after.
 using Contract = std::function<std::optional<std::string>(const Tree& input, const Tree& result)>;
 
 }  // namespace graft

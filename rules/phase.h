@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -75,13 +76,13 @@ struct Phase {
     for (const Batch& batch : batches) {
       if (batch.strategy != Strategy::on_demand) continue;
       for (const Step& step : batch.steps) {
-        if (!step.rule.returns<Result>() || excluded(step.rule, context)) continue;
+        if (!step.rule.may_match_at(tree) || !step.rule.returns<Result>()) continue;
+        if (excluded(step.rule, context)) continue;
         if (!step.rule.offer<Result>(tree, context, take)) return;
       }
     }
   }
   static bool excluded(const Rule& rule, const Context& context);
-  friend class BatchRun;
 };
 
 }  // namespace graft

@@ -27,16 +27,24 @@ class Rule {
   Rule(std::string name, Cases<Result, MayCapture> cases, RuleOptions options = {})
       : name_(std::move(name)),
         options_(options),
-        result_type_(&typeid(typename Cases<Result, MayCapture>::Stored)),
-        cases_(std::make_shared<const CaseList>(cases.take())) {}
+        result_type_(&typeid(Result)),
+        returns_trees_(AnyTree<Result>),
+        cases_(std::make_shared<const CaseList>(cases.take())) {
+    for (const auto& one : *cases_) roots_ = roots_ | one->roots();
+  }
 
   const std::string& name() const { return name_; }
   const RuleOptions& options() const { return options_; }
   const CaseList& cases() const { return *cases_; }
 
+  // False only if no case can match at this node, or anywhere in this tree.
+  bool may_match_at(const Tree& tree) const { return roots_.intersects(tree.kind().bits); }
+  bool may_match_within(const Tree& tree) const { return roots_.intersects(tree.kinds()); }
+
+  // `returns<Tree>()` holds for every tree type.
   template <class Result>
   bool returns() const {
-    return *result_type_ == typeid(Result);
+    return std::same_as<Result, Tree> ? returns_trees_ : *result_type_ == typeid(Result);
   }
 
   // One pass over a tree, for a rule that rewrites.
@@ -59,8 +67,13 @@ class Rule {
     if (!returns<Result>()) throw_wrong_result();
     for (const auto& one : cases()) {
       Result result{};
-      const bool matched = one->may_match_at(tree) && one->apply(tree, context, &result);
-      if (matched && !take(std::move(result))) return false;
+      if (!one->may_match_at(tree) || !one->apply(tree, context, &result)) continue;
+      if constexpr (AnyTree<Result>) {
+        result.adopt_origin(tree.origin());
+      } else if constexpr (TreeList<Result>) {
+        for (Tree& candidate : result) candidate.adopt_origin(tree.origin());
+      }
+      if (!take(std::move(result))) return false;
     }
     return true;
   }
@@ -71,7 +84,9 @@ class Rule {
   std::string name_;
   RuleOptions options_;
   const std::type_info* result_type_;
+  bool returns_trees_;
   std::shared_ptr<const CaseList> cases_;
+  KindSet roots_;
 };
 
 }  // namespace graft
@@ -82,11 +97,11 @@ class Rule {
 
 // A rule whose cases return a Result: a tree of another type, a vector of candidates, or any value
 // that is false when default-constructed.
-#define GRAFT_RULE_TO(Name, Result, ...)                                        \
+#define GRAFT_RULE_TO(Name, Result, ...)                                         \
   static void graft_cases_of_##Name(::graft::Cases<Result, false>& graft_cases); \
-  ::graft::Rule Name() {                                                        \
-    ::graft::Cases<Result, false> cases;                                        \
-    graft_cases_of_##Name(cases);                                               \
-    return {#Name, std::move(cases), ::graft::RuleOptions{__VA_ARGS__}};        \
-  }                                                                             \
+  ::graft::Rule Name() {                                                         \
+    ::graft::Cases<Result, false> cases;                                         \
+    graft_cases_of_##Name(cases);                                                \
+    return {#Name, std::move(cases), ::graft::RuleOptions{__VA_ARGS__}};         \
+  }                                                                              \
   static void graft_cases_of_##Name(::graft::Cases<Result, false>& graft_cases)

@@ -7,8 +7,9 @@
 //   };
 //
 // The names in the first list are captures in the pattern, and then typed values in the guard and
-// the body, which also see `context`. The body declines with `return {};`. After a failed guard or
-// a declining body, the match goes on with the next alternative, and then with the next case.
+// the body, which also see `context`. The body declines with `return {};`, or with a tree equal to
+// the matched one. After a failed guard or a declining body, the match goes on with the next
+// alternative, and then with the next case.
 
 #include <array>
 #include <memory>
@@ -38,10 +39,12 @@ class Case {
   virtual ~Case() = default;
 
   // On a match, stores the body's value in `*result`, which has the result type of the Cases.
-  virtual bool apply(const Tree& tree, Context& context, void* result) const = 0;
+  // An Error from the guard or the body is located at `tree`.
+  bool apply(const Tree& tree, Context& context, void* result) const;
   virtual PatternInfo pattern() const = 0;
 
   const Source& source() const { return source_; }
+  const KindSet& roots() const { return roots_; }
   bool may_match_at(const Tree& tree) const {
     return roots_.intersects(tree.kind().bits) && tree.kinds().includes(required_);
   }
@@ -50,6 +53,8 @@ class Case {
   }
 
  private:
+  virtual bool match(const Tree& tree, Context& context, void* result) const = 0;
+
   Source source_;
   KindSet roots_;
   KindSet required_;
@@ -94,7 +99,10 @@ bool declined(const Result& result) {
   }
 }
 
-template <class Stored, int Captures, class Pattern, class Guard, class Body>
+template <class Result>
+using Stored = std::conditional_t<AnyTree<Result>, Tree, Result>;
+
+template <class Result, int Captures, class Pattern, class Guard, class Body>
 class CaseOf final : public Case {
  public:
   CaseOf(Source source, Pattern pattern, Guard guard, Body body)
@@ -103,22 +111,26 @@ class CaseOf final : public Case {
         guard_(std::move(guard)),
         body_(std::move(body)) {}
 
-  bool apply(const Tree& tree, Context& context, void* result) const override {
+  PatternInfo pattern() const override { return pattern_.describe(); }
+
+ private:
+  bool match(const Tree& tree, Context& context, void* result) const override {
     using Root = typename Pattern::Root;
     if (!Root::holds(tree)) return false;
     const Root subject(tree);
     std::array<const void*, Captures + 1> bindings{};
     return pattern_.match(subject, bindings.data(), [&] {
-      return fire(bindings.data(), context, *static_cast<Stored*>(result),
-                  std::make_integer_sequence<int, Captures>());
+      auto& value = *static_cast<Stored<Result>*>(result);
+      if (!fire(bindings.data(), context, value, std::make_integer_sequence<int, Captures>()))
+        return false;
+      if constexpr (std::same_as<Result, Tree>) return value != tree;
+      return true;
     });
   }
-  PatternInfo pattern() const override { return pattern_.describe(); }
 
- private:
   // Captures are numbered from the last.
   template <int... I>
-  bool fire([[maybe_unused]] pattern::Bindings bindings, Context& context, Stored& result,
+  bool fire([[maybe_unused]] pattern::Bindings bindings, Context& context, Stored<Result>& result,
             std::integer_sequence<int, I...> /*indices*/) const {
     return [&](const auto&... values) {
       if (!guard_(values..., context)) return false;
@@ -135,11 +147,15 @@ class CaseOf final : public Case {
 template <class T>
 struct AnyOf : pattern::Anything {
   using Root = T;
+  static bool match(const Tree& subject, pattern::Bindings /*bindings*/, auto&& next) {
+    return subject && next();
+  }
 };
 
 }  // namespace detail
 
-// Matches every node of a tree type: `GRAFT_CASE((e), e = any<Expr>())`.
+// Matches every node of a tree type: `GRAFT_CASE((e), e = any<Expr>())`. As a field, it rules
+// out an absent child, which `Expr()` matches.
 template <AnyTree T>
 auto any() {
   return detail::AnyOf<T>{};
@@ -154,7 +170,6 @@ class Cases {
  public:
   template <class Pattern>
   using ResultFor = std::conditional_t<std::same_as<Result, Tree>, typename Pattern::Root, Result>;
-  using Stored = std::conditional_t<AnyTree<Result>, Tree, Result>;
 
   template <int Captures, class Pattern, class Guard>
   struct AwaitingBody {
@@ -167,14 +182,15 @@ class Cases {
     void operator->*(Body body) && {
       static_assert(MayCapture || (std::is_empty_v<Body> && std::is_empty_v<Guard>),
                     "a rule's cases outlive its body, so they cannot use its local variables");
-      list.push_back(std::make_unique<detail::CaseOf<Stored, Captures, Pattern, Guard, Body>>(
+      list.push_back(std::make_unique<detail::CaseOf<Result, Captures, Pattern, Guard, Body>>(
           source, std::move(pattern), std::move(guard), std::move(body)));
     }
   };
 
   template <int Captures, class Pattern, class Guard>
   auto add(Case::Source source, Pattern pattern, Guard guard) {
-    return AwaitingBody<Captures, Pattern, Guard>{list_, source, std::move(pattern), std::move(guard)};
+    return AwaitingBody<Captures, Pattern, Guard>{list_, source, std::move(pattern),
+                                                  std::move(guard)};
   }
 
   CaseList take() { return std::move(list_); }
@@ -186,30 +202,31 @@ class Cases {
 }  // namespace graft
 
 // Opens a block of cases for TreeOf::transform. They see the `context` of the rule that is running.
+// They run after the block has ended, so the locals that they use must be declared outside it.
 #define GRAFT_CASES [&](::graft::Cases<::graft::Tree, true> & graft_cases)
 
 // The `switch` only gives the pattern a name, so that the parameters can be spelled from its type.
-#define GRAFT_CASE(captures, the_pattern, ...)                                                  \
-  switch (auto graft_pattern =                                                                  \
-              [&] {                                                                             \
-                GRAFT_DETAIL_EACH_CAPTURE(GRAFT_DETAIL_PLACEHOLDER, GRAFT_PP_UNWRAP captures)   \
-                return ::graft::pattern::from(the_pattern);                                     \
-              }();                                                                              \
-          0)                                                                                    \
-  default:                                                                                      \
-    graft_cases.template add<GRAFT_PP_COUNT captures>(                                          \
-        {__FILE__, __LINE__, #__VA_ARGS__}, std::move(graft_pattern),                           \
+#define GRAFT_CASE(captures, the_pattern, ...)                                                     \
+  switch (auto graft_pattern =                                                                     \
+              [&] {                                                                                \
+                GRAFT_DETAIL_EACH_CAPTURE(GRAFT_DETAIL_PLACEHOLDER, GRAFT_PP_UNWRAP captures)      \
+                return ::graft::pattern::from(the_pattern);                                        \
+              }();                                                                                 \
+          0)                                                                                       \
+  default:                                                                                         \
+    graft_cases.template add<GRAFT_PP_COUNT captures>(                                             \
+        {__FILE__, __LINE__, #__VA_ARGS__}, std::move(graft_pattern),                              \
         [&] GRAFT_DETAIL_PARAMETERS(captures) -> bool { return true __VA_OPT__(&&) __VA_ARGS__; }) \
-        ->*[&] GRAFT_DETAIL_PARAMETERS(captures)                                                \
-        ->typename std::remove_reference_t<decltype(graft_cases)>::template ResultFor<          \
-            decltype(graft_pattern)>
+            ->*[&] GRAFT_DETAIL_PARAMETERS(captures)                                               \
+            ->typename std::remove_reference_t<decltype(graft_cases)>::template ResultFor<         \
+                decltype(graft_pattern)>
 
 #define GRAFT_DETAIL_EACH_CAPTURE(f, ...) GRAFT_PP_EACH(f, , __VA_ARGS__)
 #define GRAFT_DETAIL_PLACEHOLDER(unused, index, name) \
   [[maybe_unused]] const ::graft::pattern::Capture<index> name{#name};
-#define GRAFT_DETAIL_PARAMETERS(captures)                                         \
+#define GRAFT_DETAIL_PARAMETERS(captures)                                      \
   (GRAFT_DETAIL_EACH_CAPTURE(GRAFT_DETAIL_PARAMETER, GRAFT_PP_UNWRAP captures) \
-       [[maybe_unused]] ::graft::Context &                                        \
+       [[maybe_unused]] ::graft::Context &                                     \
    context)
 #define GRAFT_DETAIL_PARAMETER(unused, index, name) \
-  [[maybe_unused]] const ::graft::detail::CaptureType<decltype(graft_pattern), index>& name,
+  [[maybe_unused]] const ::graft::detail::CaptureType<decltype(graft_pattern), index>&name,

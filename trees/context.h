@@ -43,4 +43,19 @@ class Context {
   uint32_t last_id_ = 0;
 };
 
+// While it lives, the inline transforms on this thread see `context`. Phases and cases set one up.
+// With none, an inline transform has an empty context of its own.
+class CurrentContext {
+ public:
+  explicit CurrentContext(Context& context);
+  CurrentContext(const CurrentContext&) = delete;
+  CurrentContext& operator=(const CurrentContext&) = delete;
+  ~CurrentContext();
+
+  static Context* find();
+
+ private:
+  Context* previous_;
+};
+
 }  // namespace graft

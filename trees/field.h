@@ -2,14 +2,17 @@
 
 // What may be a field of a node: a tree, a vector of trees, or a value.
 //
-// A value is a bool, number, string, GRAFT_ENUM, optional or vector of values, or any type with
-// `==`, AbslHashValue, and either `to_string(const T&)` or `write_field(FieldWriter&, const T&)`.
+// A value is a bool, number, string or GRAFT_ENUM; an optional, vector or shared_ptr of values; or
+// any default-constructible type with `==`, AbslHashValue, and either `to_string(const T&)` or
+// `write_field(FieldWriter&, const T&)`. A shared_ptr compares by address.
 
 #include <absl/hash/hash.h>
 
+#include <algorithm>
 #include <bit>
 #include <concepts>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -18,7 +21,6 @@
 #include <typeinfo>
 #include <vector>
 
-#include "graft/trees/preprocessor.h"
 #include "graft/trees/tree.h"
 
 namespace graft {
@@ -45,7 +47,30 @@ template <class T>
 inline constexpr bool is_vector<std::vector<T>> = true;
 
 template <class T>
+inline constexpr bool is_optional = false;
+template <class T>
+inline constexpr bool is_optional<std::optional<T>> = true;
+
+template <class T>
 concept TreeList = is_vector<T> && AnyTree<typename T::value_type>;
+
+namespace detail {
+
+template <class T>
+inline constexpr bool hides_tree = AnyTree<T>;
+template <class T>
+inline constexpr bool hides_tree<std::vector<T>> = hides_tree<T>;
+template <class T>
+inline constexpr bool hides_tree<std::optional<T>> = hides_tree<T>;
+
+// The word at `index` in "a, b, c".
+constexpr std::string_view listed_name(std::string_view names, size_t index) {
+  for (; index > 0; --index) names.remove_prefix(names.find(',') + 1);
+  names.remove_prefix(names.find_first_not_of(' '));
+  return names.substr(0, names.find_first_of(" ,"));
+}
+
+}  // namespace detail
 
 template <class T>
 void write_value(FieldWriter& out, const T& value) {
@@ -63,8 +88,13 @@ void write_value(FieldWriter& out, const T& value) {
     out.begin_list();
     for (const typename T::value_type& element : value) write_value(out, element);
     out.end_list();
-  } else if constexpr (requires { value.has_value(); }) {
-    value.has_value() ? write_value(out, *value) : out.null();
+  } else if constexpr (is_optional<T>) {
+    value ? write_value(out, *value) : out.null();
+  } else if constexpr (requires {
+                         requires !requires { to_string(value); };
+                         *value;
+                       }) {
+    value ? write_value(out, *value) : out.null();
   } else {
     out.text(to_string(value));
   }
@@ -76,6 +106,10 @@ template <class T>
 bool identical(const T& a, const T& b) {
   if constexpr (std::floating_point<T>) {
     return std::bit_cast<uint64_t>(double{a}) == std::bit_cast<uint64_t>(double{b});
+  } else if constexpr (is_optional<T>) {
+    return a && b ? identical(*a, *b) : !a && !b;
+  } else if constexpr (is_vector<T>) {
+    return std::equal(a.begin(), a.end(), b.begin(), b.end(), identical<typename T::value_type>);
   } else {
     return a == b;
   }
@@ -112,6 +146,9 @@ FieldType describe_field_type() {
       return std::span<const Tree>(static_cast<const Tree*>(list.data()), list.size());
     };
   } else {
+    static_assert(!detail::hides_tree<T>,
+                  "no rule would reach these trees: use an empty handle for an absent child, and a "
+                  "node for each inner list");
     type.hash = [](const void* field) { return absl::HashOf(*static_cast<const T*>(field)); };
     type.equal = [](const void* a, const void* b) {
       return identical(*static_cast<const T*>(a), *static_cast<const T*>(b));
@@ -132,11 +169,9 @@ const FieldType& field_type() {
 }  // namespace graft
 
 // An enum class that prints by name: GRAFT_ENUM(Side, left, right);
-#define GRAFT_ENUM(Name, ...)                                                       \
-  enum class Name : uint8_t { __VA_ARGS__ };                                        \
-  constexpr std::string_view to_string(Name value) {                                \
-    constexpr std::string_view names[] = {GRAFT_PP_EACH(GRAFT_ENUM_NAME, , __VA_ARGS__)}; \
-    return names[static_cast<size_t>(value)];                                       \
-  }                                                                                 \
+#define GRAFT_ENUM(Name, ...)                                                      \
+  enum class Name : uint8_t { __VA_ARGS__ };                                       \
+  [[maybe_unused]] constexpr std::string_view to_string(Name value) {              \
+    return ::graft::detail::listed_name(#__VA_ARGS__, static_cast<size_t>(value)); \
+  }                                                                                \
   static_assert(true)
-#define GRAFT_ENUM_NAME(unused, index, name) #name,

@@ -106,7 +106,8 @@ std::vector<FieldInfo> reflect_fields(const Kind& any_kind) {
 }
 
 template <class Def>
-concept HasFamily = !std::is_void_v<typename Def::Family> && !std::same_as<typename Def::Family, Def>;
+concept HasFamily =
+    !std::is_void_v<typename Def::Family> && !std::same_as<typename Def::Family, Def>;
 
 // A member's own behaviour refines its family's.
 template <class Def, class FactsType>
@@ -127,7 +128,9 @@ Kind describe_kind() {
   kind.name = Def::kind_name;
   kind.tree_name = Root::TreeTag::name;
   kind.fields = reflect_fields<typename Def::Fields>(kind);
-  kind.copy = [](const Node& node) -> Node* { return new Stored(static_cast<const Stored&>(node)); };
+  kind.copy = [](const Node& node) -> Node* {
+    return new Stored(static_cast<const Stored&>(node));
+  };
   kind.destroy = [](const Node* node) { delete static_cast<const Stored*>(node); };
   kind.derive_facts = []([[maybe_unused]] const Tree& tree) -> std::unique_ptr<Facts> {
     if constexpr (std::same_as<FactsType, Facts>) {
@@ -149,7 +152,8 @@ Kind describe_kind() {
 
 template <class Def>
 const Kind& intern_kind() {
-  return intern(describe_kind<Def>(), typeid(Def).name(), typeid(typename Def::Root::TreeTag).name());
+  return intern(describe_kind<Def>(), typeid(Def).name(),
+                typeid(typename Def::Root::TreeTag).name());
 }
 
 }  // namespace detail
@@ -168,14 +172,15 @@ const Kind& kind_of(Def /*def*/) {
 // Kinds that share their fields, and that one pattern can match together. Plugins may add members.
 //   GRAFT_FAMILY(Comparison, Expr, (Expr, left), (Expr, right));
 //   GRAFT_MEMBER(LessThan, Comparison);
-#define GRAFT_FAMILY(Name, Root, ...) GRAFT_DETAIL_FIELDS_AND_KIND(Name, Root, Name##Kind, __VA_ARGS__)
-#define GRAFT_MEMBER(Name, Family)                                                              \
+#define GRAFT_FAMILY(Name, Root, ...) \
+  GRAFT_DETAIL_FIELDS_AND_KIND(Name, Root, Name##Kind, __VA_ARGS__)
+#define GRAFT_MEMBER(Name, Family)                                                                 \
   GRAFT_DETAIL_KIND(Name, Family##Node, Family##Kind::Root, Family##Kind, Family##Kind::FieldList, \
                     Family##FieldNames, "wrong number of fields for " #Name ", a " #Family)
 
 // What a kind's nodes are like: the body gets `node`, and fills in `facts`. Write it, or declare it
 // with a `;`, right after the kind. In a header, a body needs `inline` before the macro.
-#define GRAFT_BEHAVIOUR(Name)                                                  \
+#define GRAFT_BEHAVIOUR(Name)                                                 \
   void graft_behaviour([[maybe_unused]] const ::graft::Ref<Name##Kind>& node, \
                        [[maybe_unused]] Name##Kind::Root::TreeTag::FactsType& facts)
 
@@ -184,35 +189,36 @@ const Kind& kind_of(Def /*def*/) {
 #define GRAFT_SHOW(Name) \
   void graft_show([[maybe_unused]] const ::graft::Ref<Name##Kind>& node, ::graft::Printer& out)
 
-#define GRAFT_DETAIL_FIELDS_AND_KIND(Name, Root, Family, ...)                                   \
-  struct Name##Node {                                                                           \
-    BOOST_HANA_DEFINE_STRUCT(Name##Node __VA_OPT__(, ) __VA_ARGS__);                            \
-  };                                                                                            \
-  struct Name##FieldNames {                                                                     \
-    using Members =                                                                             \
+#define GRAFT_DETAIL_FIELDS_AND_KIND(Name, Root, Family, ...)                                     \
+  struct Name##Node {                                                                             \
+    BOOST_HANA_DEFINE_STRUCT(Name##Node __VA_OPT__(, ) __VA_ARGS__);                              \
+  };                                                                                              \
+  struct Name##FieldNames {                                                                       \
+    using Members =                                                                               \
         ::graft::detail::MemberList<GRAFT_PP_EACH(GRAFT_DETAIL_MEMBER, Name##Node, __VA_ARGS__)>; \
-    GRAFT_PP_EACH(GRAFT_DETAIL_FIELD_NAME, Name##Node, __VA_ARGS__)                             \
-  };                                                                                            \
-  GRAFT_DETAIL_KIND(Name, Name##Node, Root, Family, Name##FieldNames::Members, Name##FieldNames, \
-                    "wrong number of fields for " #Name                                         \
+    GRAFT_PP_EACH(GRAFT_DETAIL_FIELD_NAME, Name##Node, __VA_ARGS__)                               \
+  };                                                                                              \
+  GRAFT_DETAIL_KIND(Name, Name##Node, Root, Family, Name##FieldNames::Members, Name##FieldNames,  \
+                    "wrong number of fields for " #Name                                           \
                     " {" GRAFT_PP_EACH(GRAFT_DETAIL_FIELD_TEXT, , __VA_ARGS__) " }")
 
 // An unavailable overload puts a one-line error at the user's line; a static_assert would bury it.
-#define GRAFT_DETAIL_KIND(Name, Fields, Root, Family, Members, FieldNames, arity_message)      \
+#define GRAFT_DETAIL_KIND(Name, Fields, Root, Family, Members, FieldNames, arity_message)     \
   struct Name##Kind : ::graft::detail::KindObject<Name##Kind, Fields, Root, Family, Members>, \
                       FieldNames {                                                            \
-    static constexpr const char* kind_name = #Name;                                           \
+    [[maybe_unused]] static constexpr const char* kind_name = #Name;                          \
     using KindObject::operator();                                                             \
     template <class... Arguments>                                                             \
       requires(sizeof...(Arguments) != field_count)                                           \
     __attribute__((unavailable(arity_message))) ::graft::pattern::Anything operator()(        \
         const Arguments&...) const;                                                           \
   };                                                                                          \
-  inline constexpr Name##Kind Name {}
+  [[maybe_unused]] inline constexpr Name##Kind Name {}
 
 #define GRAFT_DETAIL_MEMBER(Fields, following, field) \
   &Fields::GRAFT_PP_SECOND field GRAFT_PP_COMMA_UNLESS_ZERO(following)
-#define GRAFT_DETAIL_FIELD_NAME(Fields, following, field) \
-  static constexpr ::graft::detail::FieldName<&Fields::GRAFT_PP_SECOND field> GRAFT_PP_SECOND field{};
+#define GRAFT_DETAIL_FIELD_NAME(Fields, following, field)                                      \
+  [[maybe_unused]] static constexpr ::graft::detail::FieldName<&Fields::GRAFT_PP_SECOND field> \
+      GRAFT_PP_SECOND field{};
 #define GRAFT_DETAIL_FIELD_TEXT(unused, following, field) \
   " " GRAFT_PP_TEXT(GRAFT_PP_FIRST field) " " GRAFT_PP_TEXT(GRAFT_PP_SECOND field) ";"

@@ -10,6 +10,7 @@
 //   describe()                      its structure, for inspection at run time
 
 #include <concepts>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -64,7 +65,8 @@ struct Agreed<First, Rest...> {
   using type = std::conditional_t<
       std::is_void_v<Other> || std::is_same_v<First, Other> || std::is_base_of_v<Other, First>,
       First,
-      std::conditional_t<std::is_void_v<First> || std::is_base_of_v<First, Other>, Other, Conflict>>;
+      std::conditional_t<std::is_void_v<First> || std::is_base_of_v<First, Other>, Other,
+                         Conflict>>;
 };
 
 struct Anything : Base {
@@ -123,7 +125,7 @@ auto from(Argument argument) {
   } else if constexpr (std::same_as<Value, const char*>) {
     return Equals<std::string>{{}, argument};
   } else {
-    return Equals<Value>{{}, Value(std::move(argument))};
+    return Equals<Value>{{}, static_cast<Value>(std::move(argument))};
   }
 }
 
@@ -145,9 +147,10 @@ struct Bind : Base {
   using Root = typename Inner::Root;
   using Typed = typename Inner::Typed;
   template <class Subject, int I>
-  using Captured = typename Agreed<
-      std::conditional_t<I != Index, void, std::conditional_t<std::is_void_v<Typed>, Subject, Typed>>,
-      typename Inner::template Captured<Subject, I>>::type;
+  using Captured =
+      typename Agreed<std::conditional_t<I != Index, void,
+                                         std::conditional_t<std::is_void_v<Typed>, Subject, Typed>>,
+                      typename Inner::template Captured<Subject, I>>::type;
 
   template <class Subject>
   bool match(const Subject& subject, Bindings bindings, auto&& next) const {
@@ -239,23 +242,25 @@ struct Sequence : Base {
   std::tuple<Parts...> parts;
 
   KindSet required() const {
-    return std::apply([](const auto&... part) { return (KindSet{} | ... | part.required()); }, parts);
+    return std::apply([](const auto&... part) { return (KindSet{} | ... | part.required()); },
+                      parts);
   }
   std::vector<PatternInfo> describe_parts() const {
-    return std::apply([](const auto&... part) { return std::vector<PatternInfo>{part.describe()...}; },
-                      parts);
+    return std::apply(
+        [](const auto&... part) { return std::vector<PatternInfo>{part.describe()...}; }, parts);
   }
 };
 
 template <class... Elements>
 struct List : Sequence<Elements...> {
   template <class Subject, int I>
-  using Captured =
-      typename Agreed<typename Elements::template Captured<typename Subject::value_type, I>...>::type;
+  using Captured = typename Agreed<
+      typename Elements::template Captured<typename Subject::value_type, I>...>::type;
 
   bool match(const auto& subject, Bindings bindings, auto&& next) const {
     const auto element = [&](const auto& /*part*/, size_t i) -> const auto& { return subject[i]; };
-    return subject.size() == sizeof...(Elements) && match_each(this->parts, element, bindings, next);
+    return subject.size() == sizeof...(Elements) &&
+           match_each(this->parts, element, bindings, next);
   }
   PatternInfo describe() const {
     return {.form = PatternInfo::Form::list, .parts = this->describe_parts()};
@@ -307,7 +312,8 @@ struct OfKind : Sequence<Fields...> {
     PatternInfo info{
         .form = PatternInfo::Form::node, .kind = &kind_of<Def>(), .parts = this->describe_parts()};
     [[maybe_unused]] size_t i = 0;
-    ((info.parts[i++].field = info.kind->fields[Def::template index_of<Fields::member>()].name), ...);
+    ((info.parts[i++].field = info.kind->fields[Def::template index_of<Fields::member>()].name),
+     ...);
     return info;
   }
 };
@@ -354,7 +360,8 @@ template <class Def, auto First, class A, auto Second, class B>
 auto commutes(
     const pattern::OfKind<Def, pattern::OnField<First, A>, pattern::OnField<Second, B>>& node) {
   const auto& [a, b] = node.parts;
-  return node | pattern::of_kind<Def>(pattern::on_field<First, B>(b), pattern::on_field<Second, A>(a));
+  return node |
+         pattern::of_kind<Def>(pattern::on_field<First, B>(b), pattern::on_field<Second, A>(a));
 }
 
 }  // namespace graft

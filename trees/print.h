@@ -1,9 +1,11 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <iosfwd>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -41,6 +43,8 @@ class Printer {
   Printer& operator<<(const T& value) {
     if constexpr (std::convertible_to<const T&, std::string_view>) {
       pieces_.emplace_back(std::string(value));
+    } else if constexpr (std::same_as<T, char>) {
+      pieces_.emplace_back(std::string(1, value));
     } else if constexpr (AnyTree<T>) {
       pieces_.emplace_back(Tree(value));
     } else if constexpr (TreeList<T>) {

@@ -22,9 +22,10 @@ struct TransformOptions {
   std::function<void(const Case&, const Tree& before, const Tree& after)> on_fire{};
 };
 
-// Replaces each node with the result of the first case that changes it. Subtrees that lack the kinds
-// that the cases need are skipped, a shared subtree is rewritten once, and whatever is unchanged
-// stays shared. New nodes, and errors thrown by a case, take the origin of the matched node.
+// Replaces each node with the result of the first case that changes it. Subtrees that lack the
+// kinds that the cases need are skipped, a shared subtree is rewritten once, and whatever is
+// unchanged stays shared. New nodes, and errors thrown by a case, take the origin of the matched
+// node.
 Tree transform(const Tree& tree, const CaseList& cases, Context& context,
                const TransformOptions& options);
 

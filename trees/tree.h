@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <span>
 #include <type_traits>
+#include <typeinfo>
 #include <utility>
 #include <vector>
 
@@ -147,7 +148,7 @@ enum class Order : uint8_t {
 // another type, as a subquery's plan hangs from an expression.
 enum class Scope : uint8_t { skip_nested, enter_nested };
 
-Tree transform(const Tree& tree, InlineCases cases, Order order, Scope scope);
+Tree transform(const Tree& tree, const InlineCases& cases, Order order, Scope scope);
 
 // A handle to a node of one tree type, as declared by GRAFT_TREE.
 template <class Tag>
@@ -190,10 +191,10 @@ class TreeOf : public Tree {
   // Rewrites with cases that may capture locals. The cases may be for any tree type below this
   // one, so expression cases rewrite all the expressions in a plan:
   //   plan.transform(GRAFT_CASES { GRAFT_CASE((x), Not(Not(x))) { return x; }; })
-  TreeOf transform(InlineCases cases, Scope scope = Scope::skip_nested) const {
+  TreeOf transform(const InlineCases& cases, Scope scope = Scope::skip_nested) const {
     return TreeOf(graft::transform(*this, cases, Order::bottom_up, scope));
   }
-  TreeOf transform_down(InlineCases cases, Scope scope = Scope::skip_nested) const {
+  TreeOf transform_down(const InlineCases& cases, Scope scope = Scope::skip_nested) const {
     return TreeOf(graft::transform(*this, cases, Order::top_down, scope));
   }
 
@@ -246,11 +247,12 @@ using Behaviour = absl::FunctionRef<void(FactsType&)>;
 
 // Declares a tree type, and optionally the facts that its nodes cache:
 //   GRAFT_TREE(Expr);    GRAFT_TREE(Expr, ExprFacts);
-// Facts derive from graft::Facts and are built from (const Expr&, Behaviour<ExprFacts>).
-#define GRAFT_TREE(Name, ...)                                                         \
-  struct Name##Tree {                                                                 \
-    static constexpr const char* name = #Name;                                        \
-    using FactsType = GRAFT_TREE_FACTS(__VA_ARGS__ __VA_OPT__(, )::graft::Facts, );   \
-  };                                                                                  \
+// Facts derive from graft::Facts and are built from (const Expr&, Behaviour<ExprFacts>). They must
+// not hold a handle to their own node, which would then never be freed.
+#define GRAFT_TREE(Name, ...)                                                       \
+  struct Name##Tree {                                                               \
+    static constexpr const char* name = #Name;                                      \
+    using FactsType = GRAFT_TREE_FACTS(__VA_ARGS__ __VA_OPT__(, )::graft::Facts, ); \
+  };                                                                                \
   using Name = ::graft::TreeOf<Name##Tree>
 #define GRAFT_TREE_FACTS(first, ...) first

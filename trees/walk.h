@@ -35,8 +35,8 @@ bool contains(const Tree& tree, Def def, Scope scope = Scope::skip_nested) {
   return !walk(tree, visit, kind_of(def).bit, scope);
 }
 
-// Visits children of every tree type before their parents. A node for which `enter` is false is left
-// out with all below it; that is also how a caller skips the nodes that it has seen.
+// Visits children of every tree type before their parents. A node for which `enter` is false is
+// left out with all below it; that is also how a caller skips the nodes that it has seen.
 void walk_up(const Tree& tree, absl::FunctionRef<bool(const Tree&)> enter,
              absl::FunctionRef<void(const Tree&)> visit);
 
