@@ -1,0 +1,3 @@
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/logical/CMakeLists.txt)
+  add_subdirectory(logical)
+endif()
