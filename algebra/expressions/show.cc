@@ -1,0 +1,168 @@
+// How expressions print. The brief form is the name that Spark gives a result column.
+
+#include <absl/time/time.h>
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "graft/algebra/data/text.h"
+#include "graft/algebra/expressions/attribute.h"
+#include "graft/algebra/expressions/call.h"
+#include "graft/algebra/expressions/operators.h"
+#include "graft/algebra/expressions/subquery.h"
+
+namespace graft {
+namespace {
+
+std::string_view symbol_of(const Expr& node) {
+  if (node.is(Add)) return "+";
+  if (node.is(Subtract)) return "-";
+  if (node.is(Multiply)) return "*";
+  if (node.is(Divide)) return "/";
+  if (node.is(IntegralDivide)) return "div";
+  if (node.is(Remainder)) return "%";
+  if (node.is(EqualTo)) return "=";
+  if (node.is(EqualNullSafe)) return "<=>";
+  if (node.is(LessThan)) return "<";
+  if (node.is(LessThanOrEqual)) return "<=";
+  if (node.is(GreaterThan)) return ">";
+  if (node.is(GreaterThanOrEqual)) return ">=";
+  if (node.is(And)) return "AND";
+  if (node.is(Or)) return "OR";
+  if (node.is(IsNull)) return "IS NULL";
+  if (node.is(IsNotNull)) return "IS NOT NULL";
+  if (node.is(StartsWith)) return "startswith";
+  if (node.is(EndsWith)) return "endswith";
+  if (node.is(Contains)) return "contains";
+  if (node.is(Cast)) return "CAST";
+  if (node.is(TryCast)) return "TRY_CAST";
+  return node.kind().name;  // a plugin's member of a family
+}
+
+void show_infix(const Expr& left, std::string_view symbol, const Expr& right, Printer& out) {
+  out << '(' << left << ' ' << symbol << ' ' << right << ')';
+}
+
+void show_name(const std::string& name, ColumnId id, Printer& out) {
+  out << (out.brief() ? name : name + '#' + std::to_string(id));
+}
+
+std::string field_name(DataType record, size_t index) {
+  const bool known = record.is(TypeId::structure) && index < record.fields().size();
+  return known ? record.fields()[index].name : '_' + std::to_string(index);
+}
+
+// The functions of two arguments that SQL has a syntax for.
+bool show_as_syntax(std::string_view name, const Expr& first, const Expr& second, Printer& out) {
+  static constexpr std::array<std::string_view, 14> infix = {"+", "-", "*", "/", "div", "%", "&",
+                                                             "|", "^", "=", "<", "<=",  ">", ">="};
+  const auto* literal = second.as(Literal);
+  if (std::ranges::find(infix, name) != infix.end()) {
+    show_infix(first, name, second, out);
+  } else if (name == "[]") {
+    out << first << '[' << second << ']';
+  } else if (name == "[].field" && literal && type_of(first).is(TypeId::array)) {
+    out << first << '.' << field_name(type_of(first).element(), literal->value.integer());
+  } else if (name == "extract") {
+    out << "extract(" << first << " FROM " << second << ')';
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void show_subquery(std::string_view name, const Plan& plan, Printer& out) {
+  out << name << '(';
+  if (!out.brief()) out << plan;
+  out << ')';
+}
+
+bool is_null_literal(const Expr& expr) {
+  // The analyzer may have cast it to the type of its neighbours.
+  const auto* cast = expr.as(Cast);
+  const auto* literal = (cast ? cast->child : expr).as(Literal);
+  return literal && literal->value.is_null();
+}
+
+}  // namespace
+
+GRAFT_SHOW(Attribute) { show_name(node->name, node->id, out); }
+GRAFT_SHOW(Alias) { show_name(node->name, node->id, out << node->child << " AS "); }
+GRAFT_SHOW(InputColumn) { out << "input[" << std::to_string(node->index) << ']'; }
+
+GRAFT_SHOW(Literal) {
+  const Value& value = node->value;
+  if (out.brief() && value.is_null()) {
+    out << "NULL";
+  } else if (out.brief() && (value.type().is_numeric() || value.type().is(TypeId::string))) {
+    out << cast_text(value, absl::UTCTimeZone());
+  } else {
+    out << to_string(value);
+  }
+}
+
+GRAFT_SHOW(Arithmetic) { show_infix(node->left, symbol_of(node), node->right, out); }
+GRAFT_SHOW(Comparison) { show_infix(node->left, symbol_of(node), node->right, out); }
+GRAFT_SHOW(Connective) { show_infix(node->left, symbol_of(node), node->right, out); }
+GRAFT_SHOW(Negate) { out << "(- " << node->child << ')'; }
+GRAFT_SHOW(Not) { out << "(NOT " << node->child << ')'; }
+GRAFT_SHOW(NullTest) { out << '(' << node->child << ' ' << symbol_of(node) << ')'; }
+GRAFT_SHOW(In) { out << '(' << node->value << " IN (" << node->candidates << "))"; }
+GRAFT_SHOW(StringTest) { out << symbol_of(node) << '(' << node->text << ", " << node->part << ')'; }
+
+GRAFT_SHOW(Like) {
+  out << node->text << " LIKE " << node->pattern;
+  if (!out.brief() && node->escape != Literal("\\")) out << " ESCAPE " << node->escape;
+}
+
+GRAFT_SHOW(Conversion) {
+  out << symbol_of(node) << '(' << node->child << " AS " << to_sql(node->type) << ')';
+}
+
+GRAFT_SHOW(When) { out << "WHEN " << node->condition << " THEN " << node->result; }
+
+GRAFT_SHOW(CaseWhen) {
+  out << "CASE ";
+  for (const Expr& branch : node->branches) out << branch << ' ';
+  if (!out.brief() || !is_null_literal(node->otherwise)) out << "ELSE " << node->otherwise << ' ';
+  out << "END";
+}
+
+GRAFT_SHOW(Coalesce) { out << "coalesce(" << node->values << ')'; }
+GRAFT_SHOW(GetField) { out << node->child << '.' << field_name(type_of(node->child), node->index); }
+GRAFT_SHOW(Tuple) { out << '(' << node->values << ')'; }
+
+GRAFT_SHOW(SortOrder) {
+  out << node->child << (node->ascending ? " ASC" : " DESC")
+      << (node->nulls_first ? " NULLS FIRST" : " NULLS LAST");
+}
+
+GRAFT_SHOW(Call) {
+  const std::string& name = node->function.name;
+  const Exprs& arguments = node->arguments;
+  if (arguments.size() == 2 && show_as_syntax(name, arguments[0], arguments[1], out)) return;
+  if (name == "~") {
+    out << name << arguments;
+  } else {
+    out << name << '(' << arguments << ')';
+  }
+}
+
+GRAFT_SHOW(AggregateCall) {
+  out << node->function.name << (node->distinct ? "(DISTINCT " : "(") << node->arguments << ')';
+  if (node->filter) out << " FILTER (WHERE " << node->filter << ')';
+}
+
+GRAFT_SHOW(ScalarSubquery) { show_subquery("scalarsubquery", node->plan, out); }
+GRAFT_SHOW(Exists) { show_subquery("exists", node->plan, out); }
+
+GRAFT_SHOW(InSubquery) {
+  const bool several = node->values.size() > 1;
+  out << (several ? "((" : "(") << node->values << (several ? ") IN (" : " IN (");
+  show_subquery("listquery", node->plan, out);
+  out << "))";
+}
+
+}  // namespace graft
