@@ -1,0 +1,181 @@
+#include "graft/runtime/join/prober.h"
+
+#include <algorithm>
+
+#include "graft/runtime/rows/slots.h"
+#include "graft/trees/error.h"
+
+namespace graft {
+namespace {
+
+using Side = JoinColumn::Side;
+
+// While looking for any one match, the residual is checked this often, to drop the settled rows.
+constexpr size_t pairs_per_existence_check = 256;
+
+template <class Keep>
+void keep_pairs(JoinPairs& pairs, Keep keep) {
+  size_t kept = 0;
+  for (size_t i = 0; i < pairs.size; ++i) {
+    const uint32_t probe = pairs.probe[kept] = pairs.probe[i];
+    std::byte* build = pairs.build[kept] = pairs.build[i];
+    kept += keep(probe, build);
+  }
+  pairs.size = kept;
+}
+
+}  // namespace
+
+Prober::Prober(const JoinSpec& spec, const JoinTable& table, Sink sink)
+    : spec_(spec), table_(table), sink_(sink), keys_(spec.layout.key) {}
+
+void Prober::probe(Task& task, const Batch& batch, Selection rows) {
+  const Input input{task, batch, rows};
+  if (spec_.tracks_probe_rows()) {
+    const bool unknown = spec_.is(JoinMode::mark_in) && table_.has_null_keys();
+    std::fill_n(outcomes_, rows.size, unknown ? Outcome::unknown : Outcome::no);
+  }
+  const Rows keys = spec_.probe_keys(task, batch, rows);
+  keys_.write(keys.batch.columns, keys.selection);
+  table_.start(keys_, candidates_);
+  leave_out_null_keys(keys);
+
+  const bool keys_decide = !spec_.residual && !spec_.test;
+  const bool existence = spec_.asks_for_existence();
+  const bool only_marks = keys_decide && spec_.is(JoinMode::build_semi, JoinMode::build_anti);
+  while (candidates_.size != 0) {
+    if (only_marks) leave_out_marked_chains();
+    table_.step(keys_, candidates_, matches_, existence && keys_decide);
+    if (candidates_.size == 0 || only_marks || matches_.size + candidates_.size > batch_capacity ||
+        (existence && matches_.size >= pairs_per_existence_check)) {
+      settle_matches(input);
+      if (!task.wants_more()) return;
+      if (existence) {
+        keep_pairs(candidates_,
+                   [&](uint32_t i, std::byte*) { return outcomes_[i] != Outcome::yes; });
+      }
+    }
+  }
+  settle_matches(input);
+  if (spec_.tracks_probe_rows()) give_probe_rows(input);
+}
+
+void Prober::leave_out_null_keys(const Rows& keys) {
+  for (const uint32_t index : spec_.layout.strict_keys) {
+    const ColumnData& key = *keys.batch.columns[index];
+    if (!key.nulls) continue;
+    const auto is_null = [&](size_t i) { return key.is_null(keys.selection[i]); };
+    keep_pairs(candidates_, [&](uint32_t i, std::byte*) { return !is_null(i); });
+    if (!spec_.is(JoinMode::mark_in) || table_.size() == 0) continue;
+    for (size_t i = 0; i < keys.selection.size; ++i) {
+      if (is_null(i)) outcomes_[i] = Outcome::unknown;
+    }
+  }
+}
+
+// Whoever marked a row goes on to mark the rest of its key's rows. Without this, a key that is
+// frequent on both sides would take quadratic time.
+void Prober::leave_out_marked_chains() {
+  spec_.layout.key.with_equality([&](auto equal) {
+    keep_pairs(candidates_, [&](uint32_t i, std::byte* row) {
+      return !(JoinTable::is_marked(row) && equal(row + JoinLayout::key_offset, keys_[i]));
+    });
+  });
+}
+
+void Prober::settle_matches(const Input& input) {
+  if (matches_.size != 0 && spec_.residual) {
+    const Batch pairs = gather(input, spec_.residual_columns);
+    const Selection kept = (*spec_.residual)(input.task, pairs, Selection::all(pairs.size), rows_);
+    for_each_row(kept, [&](size_t i, size_t pair) {
+      matches_.probe[i] = matches_.probe[pair];
+      matches_.build[i] = matches_.build[pair];
+    });
+    matches_.size = kept.size;
+  }
+  if (matches_.size == 0) return;
+  if (spec_.tracks_probe_rows()) record_outcomes(input);
+  if (spec_.tracks_build_rows()) std::for_each_n(matches_.build, matches_.size, JoinTable::mark);
+  if (spec_.gives_pairs()) {
+    sink_(input.task, gather(input, spec_.output), Selection::all(matches_.size));
+  }
+  matches_.size = 0;
+}
+
+void Prober::record_outcomes(const Input& input) {
+  const std::span<const uint32_t> matched(matches_.probe, matches_.size);
+  if (spec_.test) {
+    const Batch pairs = gather(input, spec_.test_columns);
+    const Column test =
+        flatten((*spec_.test)(input.task, pairs, Selection::all(pairs.size)).columns[0]);
+    for (size_t i = 0; i < matched.size(); ++i) {
+      const Outcome known = test->slots<int8_t>()[i] ? Outcome::yes : Outcome::no;
+      Outcome& outcome = outcomes_[matched[i]];
+      outcome = std::max(outcome, test->is_null(i) ? Outcome::unknown : known);
+    }
+  } else if (spec_.is(JoinMode::single)) {
+    for (const uint32_t i : matched) {
+      if (std::exchange(outcomes_[i], Outcome::yes) != Outcome::yes) continue;
+      throw Error("SCALAR_SUBQUERY_TOO_MANY_ROWS",
+                  "A subquery that is used as a value gave more than one row.");
+    }
+  } else {
+    for (const uint32_t i : matched) outcomes_[i] = Outcome::yes;
+  }
+}
+
+Batch Prober::gather(const Input& input, const JoinColumns& columns) {
+  Selection probe_rows{matches_.probe, matches_.size};
+  if (input.rows.rows) {
+    for (size_t i = 0; i < matches_.size; ++i) rows_.rows[i] = input.rows.rows[matches_.probe[i]];
+    probe_rows.rows = rows_.rows;
+  }
+  Batch pairs{{}, matches_.size};
+  pairs.columns.reserve(columns.size());
+  for (const JoinColumn& column : columns) {
+    pairs.columns.push_back(column.side == Side::probe
+                                ? take(input.batch.columns[column.index], probe_rows)
+                                : table_.read(column.index, {matches_.build, matches_.size}));
+  }
+  return pairs;
+}
+
+void Prober::give_probe_rows(const Input& input) {
+  Selection rows = input.rows;
+  if (!spec_.is(JoinMode::mark, JoinMode::mark_in)) {
+    const Outcome wanted = spec_.is(JoinMode::probe_semi) ? Outcome::yes : Outcome::no;
+    size_t kept = 0;
+    for_each_row(input.rows, [&](size_t i, size_t row) {
+      rows_.rows[kept] = static_cast<uint32_t>(row);
+      kept += outcomes_[i] == wanted;
+    });
+    if (kept == 0) return;
+    rows = {rows_.rows, kept};
+  }
+  Batch batch{{}, input.batch.size};
+  for (const JoinColumn& column : spec_.output) {
+    if (column.side == Side::probe) {
+      batch.columns.push_back(input.batch.columns[column.index]);
+    } else if (column.side == Side::build) {
+      batch.columns.push_back(repeat(Value::null(column.type), batch.size));
+    } else {
+      batch.columns.push_back(marks(input));
+    }
+  }
+  sink_(input.task, batch, rows);
+}
+
+Column Prober::marks(const Input& input) const {
+  auto column = new_column(TypeId::boolean, input.batch.size);
+  auto* values = column->allocate_data<int8_t>(column->size);
+  uint8_t* nulls = column->allocate_nulls();
+  std::fill_n(values, column->size, 0);
+  std::fill_n(nulls, column->size, 0);
+  for_each_row(input.rows, [&](size_t i, size_t row) {
+    values[row] = static_cast<int8_t>(outcomes_[i] == Outcome::yes);
+    nulls[row] = outcomes_[i] == Outcome::unknown;
+  });
+  return column;
+}
+
+}  // namespace graft

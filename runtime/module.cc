@@ -1,0 +1,17 @@
+#include "graft/algebra/interfaces/phases.h"
+#include "graft/runtime/operators/operators.h"
+#include "graft/runtime/query.h"
+
+namespace graft {
+
+Module runtime_module() {
+  Module module("runtime");
+  module.phase(phases::execution,
+               {{"Operators",
+                 Strategy::on_demand,
+                 {RunScan(), RunValues(), RunFilter(), RunProject(), RunJoinFilter(), RunHashJoin(),
+                  RunHashAggregate(), RunSort(), RunLimit(), RunUnion(), RunExpand()}}});
+  return module;
+}
+
+}  // namespace graft

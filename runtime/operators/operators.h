@@ -1,0 +1,21 @@
+#pragma once
+
+// The rules of the execution phase. Each gives the Operator for one kind of physical node.
+
+#include "graft/rules/rule.h"
+
+namespace graft {
+
+Rule RunScan();
+Rule RunValues();
+Rule RunFilter();
+Rule RunProject();
+Rule RunUnion();
+Rule RunExpand();
+Rule RunLimit();
+Rule RunSort();
+Rule RunHashAggregate();
+Rule RunHashJoin();
+Rule RunJoinFilter();
+
+}  // namespace graft

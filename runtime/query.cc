@@ -1,0 +1,75 @@
+#include "graft/runtime/query.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "graft/algebra/interfaces/phases.h"
+#include "graft/rules/registry.h"
+#include "graft/runtime/join/join_filter.h"
+#include "graft/runtime/operators/ordered_batches.h"
+#include "graft/runtime/scheduler.h"
+#include "graft/trees/error.h"
+
+namespace graft {
+
+class QueryRun::State final : public Execution {
+ public:
+  State(const Physical& plan, Context& context, Resources resources)
+      : context_(&context),
+        scheduler_(std::move(resources)),
+        phase_(context.get<const Registry>().require_phase(phases::execution)) {
+    context_.provide<Execution>(*this);
+    context_.provide(join_filters_);
+    const MemoryBudget::Use budget(scheduler_.resources().memory);
+    root_ = prepare(plan);
+  }
+
+  void run(Sink sink) {
+    const MemoryBudget::Use budget(scheduler_.resources().memory);
+    std::exchange(root_, {})(sink);
+  }
+
+  Operator prepare(const Physical& plan) override {
+    if (++depth_ > max_depth) {
+      throw Error("PLAN_TOO_DEEP",
+                  fmt::format("The query stacks more than {} operators.", max_depth));
+    }
+    auto prepared = phase_->first<Operator>(plan, context_);
+    if (!prepared) {
+      throw internal_error(
+          fmt::format("No rule in the execution phase runs {}.", plan.kind().name));
+    }
+    --depth_;
+    return prepared;
+  }
+  size_t workers() const override { return scheduler_.resources().workers.size(); }
+  void for_each_morsel(size_t count, absl::FunctionRef<void(Task&, size_t)> work) override {
+    scheduler_.run(count, work);
+  }
+
+ private:
+  Context context_;
+  Scheduler scheduler_;
+  std::shared_ptr<const Phase> phase_;
+  JoinFilters join_filters_;
+  size_t depth_ = 0;
+  Operator root_;
+};
+
+QueryRun::QueryRun(const Physical& plan, Context& context, Resources resources)
+    : state_(std::make_unique<State>(plan, context, std::move(resources))) {}
+
+QueryRun::~QueryRun() = default;
+
+void QueryRun::run(Sink sink) { state_->run(sink); }
+
+std::vector<Batch> QueryRun::collect() {
+  OrderedBatches result(*state_);
+  run([&](Task& task, const Batch& batch, Selection rows) { result.add(task, batch, rows); });
+  return result.finish();
+}
+
+Execution& QueryRun::execution() { return *state_; }
+
+}  // namespace graft
