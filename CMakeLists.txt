@@ -19,12 +19,15 @@ find_package(hwy REQUIRED)
 find_package(mimalloc REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
+find_package(utf8proc REQUIRED)
 
 include(cmake/targets.cmake)
 include(cmake/libgraft.cmake)
 
 # Everything that a user runs: the command and its modules.
+add_custom_target(modules)
 add_custom_target(product)
+add_dependencies(product modules)
 
 enable_testing()
 foreach(folder tools analyzer planner codegen plugins examples tests)

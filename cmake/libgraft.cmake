@@ -26,7 +26,8 @@ target_link_libraries(graft_core PUBLIC graft_headers PRIVATE nlohmann_json::nlo
 
 graft_sources(sql_sources algebra runtime session)
 add_library(graft SHARED ${sql_sources} $<TARGET_OBJECTS:graft_core>)
-target_link_libraries(graft PUBLIC graft_headers PRIVATE hwy::hwy mimalloc TBB::tbb ${CMAKE_DL_LIBS})
+target_link_libraries(graft PUBLIC graft_headers
+                      PRIVATE hwy::hwy mimalloc TBB::tbb utf8proc::utf8proc ${CMAKE_DL_LIBS})
 target_link_options(graft PRIVATE LINKER:-Bsymbolic-functions)
 graft_precompile(graft)
 add_library(graft::graft ALIAS graft)

@@ -30,5 +30,5 @@ function(graft_module name)
   add_custom_command(TARGET ${target} POST_BUILD
                      COMMAND graft-manifest $<TARGET_FILE:${target}> ${folder}/lib${name}.manifest)
   add_dependencies(${target} graft-manifest)
-  add_dependencies(product ${target})
+  add_dependencies(modules ${target})
 endfunction()

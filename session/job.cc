@@ -1,0 +1,82 @@
+#include "graft/session/job.h"
+
+#include <atomic>
+#include <mutex>
+#include <utility>
+
+#include "graft/runtime/interpreter/interpreter.h"
+#include "graft/session/state.h"
+
+namespace graft {
+
+struct Job::State {
+  State(std::shared_ptr<SessionState> owner, Tracer* tracer)
+      : session(std::move(owner)), catalog(session->tables) {
+    const std::scoped_lock lock(session->mutex);
+    settings = session->settings;
+    options = {.excluded_rules = settings->excluded_rules(),
+               .check_every_rule = settings->validate(),
+               .tracer = tracer};
+    context.provide<const Registry>(session->registry);
+    context.provide<const Settings>(*settings);
+    context.provide<const Catalog>(catalog);
+    context.provide<const Evaluator>(constant_evaluator());
+    context.provide<const RunOptions>(options);
+    session->cancel_flags.insert(&cancelled);
+  }
+  ~State() {
+    const std::scoped_lock lock(session->mutex);
+    session->cancel_flags.erase(&cancelled);
+  }
+
+  std::shared_ptr<SessionState> session;
+  StatementCatalog catalog;
+  std::shared_ptr<const Settings> settings;
+  RunOptions options;
+  Context context;
+  std::atomic<bool> cancelled = false;
+};
+
+Job::Job(std::shared_ptr<SessionState> session, Tracer* tracer)
+    : state_(std::make_shared<State>(std::move(session), tracer)) {}
+
+Statement Job::parse(std::string_view text) const {
+  return sql_parser(session().registry)->statement(text, context());
+}
+
+Result Job::execute(const Statement& statement) const {
+  const MemoryBudget::Use budget(session().memory);
+  Job self = *this;
+  Context with_job(&context());
+  with_job.provide(self);
+  const auto statements = session().registry.require_phase(phases::statements);
+  auto outcome = statements->first<Outcome>(statement, with_job);
+  if (!outcome) {
+    throw Error("UNSUPPORTED_FEATURE.STATEMENT",
+                fmt::format("No module can run a {} statement.", statement.kind().name),
+                statement.origin());
+  }
+  return *std::move(outcome);
+}
+
+Context& Job::context() const { return state_->context; }
+SessionState& Job::session() const { return *state_->session; }
+const StatementCatalog& Job::catalog() const { return state_->catalog; }
+const Settings& Job::settings() const { return *state_->settings; }
+Resources Job::resources() const {
+  return {session().workers, session().memory, &state_->cancelled};
+}
+
+Tree Job::run_phase(std::string_view name, const Tree& tree) const {
+  if (state_->cancelled) throw Error("QUERY_CANCELLED", "The query was cancelled.");
+  const MemoryBudget::Use budget(session().memory);
+  return session().registry.require_phase(name)->run(tree, context());
+}
+
+std::shared_ptr<const Parser> sql_parser(const Registry& registry) {
+  if (auto parser = registry.find<Parser>("sql")) return parser;
+  throw Error("MODULE_NOT_FOUND",
+              "No module provides the SQL parser: the installation lacks the analyzer module.");
+}
+
+}  // namespace graft

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "graft/algebra/interfaces/settings.h"
+#include "graft/algebra/interfaces/source.h"
+#include "graft/rules/loader.h"
+#include "graft/rules/registry.h"
+#include "graft/session/job.h"
+#include "graft/session/query_plans.h"
+#include "graft/session/result.h"
+
+namespace graft {
+
+struct SessionOptions {
+  size_t threads = 0;                    // 0 means one for each core
+  std::optional<size_t> memory_limit{};  // in bytes; else default_memory_limit()
+  std::filesystem::path modules = installed_modules();
+};
+
+// Modules, tables, settings and threads, and the way to run SQL with them:
+//
+//   Session session;
+//   session.register_table("sales", "sales.parquet");
+//   Result result = session.sql("SELECT region, sum(amount) FROM sales GROUP BY region");
+//
+// Failures are thrown as Errors, and a statement that fails changes nothing. Safe to use from
+// several threads.
+class Session {
+ public:
+  explicit Session(const SessionOptions& options = {});
+
+  // Runs one statement.
+  Result sql(std::string_view text);
+  // Parses one query. Its later phases run when they are asked for.
+  QueryPlans query(std::string_view text, Tracer* tracer = nullptr);
+  // For a caller that parses and executes in steps of its own.
+  Job start(Tracer* tracer = nullptr);
+  // Makes the jobs that exist now fail with QUERY_CANCELLED. Later ones run as usual.
+  void cancel();
+
+  void load_plugin(const std::filesystem::path& path);
+  void add(Module module);
+  const Registry& registry() const;
+
+  void set(std::string_view key, std::string_view value);
+  // As they are now.
+  std::shared_ptr<const Settings> settings() const;
+
+  // Each creates or replaces a temporary view. The extension of a file, or of the files in a
+  // folder, names the source that reads it.
+  void register_table(const std::string& name, const std::filesystem::path& path);
+  void register_table(const std::string& name, std::shared_ptr<const Relation> relation);
+
+ private:
+  std::shared_ptr<SessionState> state_;
+};
+
+// Four fifths of the machine's memory, or of what the process's cgroup allows if that is less.
+size_t default_memory_limit();
+
+}  // namespace graft

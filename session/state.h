@@ -1,0 +1,40 @@
+#pragma once
+
+#include <absl/container/flat_hash_set.h>
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+
+#include "graft/algebra/interfaces/settings.h"
+#include "graft/rules/registry.h"
+#include "graft/runtime/query.h"
+#include "graft/session/table_store.h"
+
+namespace graft {
+
+// What a session's jobs share, and keep alive.
+struct SessionState {
+  SessionState(size_t threads, size_t memory_limit)
+      : workers(threads), memory(std::make_shared<MemoryBudget>(memory_limit)) {}
+
+  // Jobs that have started keep the settings that they had.
+  void change_settings(absl::FunctionRef<void(Settings&)> change) {
+    const std::scoped_lock lock(mutex);
+    auto changed = std::make_shared<Settings>(*settings);
+    change(*changed);
+    settings = std::move(changed);
+  }
+
+  Registry registry;
+  WorkerPool workers;
+  std::shared_ptr<MemoryBudget> memory;
+  TableStore tables;
+
+  std::mutex mutex;  // for what follows
+  std::shared_ptr<const Settings> settings = std::make_shared<Settings>();
+  absl::flat_hash_set<std::atomic<bool>*> cancel_flags;
+};
+
+}  // namespace graft

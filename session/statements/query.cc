@@ -1,0 +1,17 @@
+#include "graft/session/explain.h"
+#include "graft/session/statements/statements.h"
+
+namespace graft::statements {
+
+GRAFT_RULE_TO(RunQuery, Outcome, .mandatory = true) {
+  GRAFT_CASE((plan), Query(plan)) { return QueryPlans(context.get<Job>(), plan).collect(); };
+}
+
+GRAFT_RULE_TO(RunExplain, Outcome, .mandatory = true) {
+  GRAFT_CASE((mode, plan), Explain(mode, plan)) {
+    QueryPlans query(context.get<Job>(), plan);
+    return Result::of_rows({{"plan", TypeId::string, false}}, {{explain(query, mode)}});
+  };
+}
+
+}  // namespace graft::statements

@@ -1,0 +1,44 @@
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graft/session/statements/statements.h"
+
+namespace graft::statements {
+namespace {
+
+Result settings_result(const std::vector<std::vector<Value>>& rows) {
+  return Result::of_rows({{"key", TypeId::string, false}, {"value", TypeId::string, false}}, rows);
+}
+
+}  // namespace
+
+GRAFT_RULE_TO(RunSet, Outcome, .mandatory = true) {
+  GRAFT_CASE((key, value), SetSetting(key, value), when(value)) {
+    context.get<Job>().session().change_settings(
+        [&](Settings& settings) { settings.set(key, *value); });
+    return settings_result({{key, *value}});
+  };
+  GRAFT_CASE((key), SetSetting(key, _), when(!key.empty())) {
+    return settings_result({{key, context.get<const Settings>().get(key).value_or("<undefined>")}});
+  };
+  GRAFT_CASE((), SetSetting.where()) {
+    std::vector<std::vector<Value>> rows;
+    for (const auto& [key, value] : context.get<const Settings>().all()) {
+      rows.push_back({key, value});
+    }
+    return settings_result(rows);
+  };
+  GRAFT_CASE((key), ResetSetting(key)) {
+    context.get<Job>().session().change_settings([&](Settings& settings) {
+      if (key.empty()) {
+        settings = {};
+      } else {
+        settings.reset(key);
+      }
+    });
+    return Result{};
+  };
+}
+
+}  // namespace graft::statements

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace graft::cli {
+
+// What the command line asks for.
+struct Arguments {
+  using Assignments = std::vector<std::pair<std::string, std::string>>;
+
+  std::string command;
+  std::optional<std::string> sql;
+  std::optional<std::string> file;
+  std::string format;
+
+  Assignments tables;
+  Assignments settings;
+  std::vector<std::string> plugins;
+  size_t threads = 0;
+  std::optional<size_t> memory_limit;
+
+  bool keep_going = false;
+  std::string phase = "physical";
+  bool trace = false;
+};
+
+// Gives an exit status instead once it has printed the help, or a usage error.
+std::variant<Arguments, int> parse_arguments(int argc, char** argv);
+
+}  // namespace graft::cli

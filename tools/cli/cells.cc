@@ -1,0 +1,104 @@
+#include "graft/tools/cli/cells.h"
+
+#include <absl/strings/escaping.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <iterator>
+
+#include "graft/algebra/data/text.h"
+
+namespace graft::cli {
+
+std::string_view CellText::operator()(const Column& column, size_t row) {
+  const auto integer = [&](auto value) {
+    return std::string_view(digits_, std::to_chars(digits_, std::end(digits_), value).ptr);
+  };
+  const DataType type = column->type;
+  // The common types skip the detour through a Value.
+  switch (type.user_name().empty() ? type.id() : TypeId::null) {
+    case TypeId::string:
+      return column->slots<StringRef>()[row].view();
+    case TypeId::integer:
+      return integer(column->slots<int32_t>()[row]);
+    case TypeId::bigint:
+      return integer(column->slots<int64_t>()[row]);
+    case TypeId::float64:
+      return text_ = format_real(column->slots<double>()[row]);
+    case TypeId::date:
+      return text_ = format_date(column->slots<int32_t>()[row]);
+    case TypeId::decimal:
+      return text_ = format_decimal(type.storage() == Storage::i64 ? column->slots<int64_t>()[row]
+                                                                   : column->slots<Int128>()[row],
+                                    type.scale());
+    default:
+      return text_ = display_text(value_at(column, row), zone_);
+  }
+}
+
+void append_json_string(std::string& out, std::string_view text) {
+  const auto is_plain = [](unsigned char c) {
+    return c >= ' ' && c < 0x80 && c != '"' && c != '\\';
+  };
+  out += '"';
+  while (true) {
+    const size_t plain = std::ranges::find_if_not(text, is_plain) - text.begin();
+    out += text.substr(0, plain);
+    text.remove_prefix(plain);
+    if (text.empty()) break;
+
+    utf8proc_int32_t code = 0;
+    const auto length =
+        utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()), std::ssize(text), &code);
+    if (length < 0) {
+      out += "\uFFFD";
+    } else if (length > 1) {
+      out += text.substr(0, length);
+    } else if (const size_t i = std::string_view("\"\\\n\r\t").find(text[0]); i != text.npos) {
+      out += {'\\', "\"\\nrt"[i]};
+    } else {
+      fmt::format_to(std::back_inserter(out), "\\u{:04x}", code);
+    }
+    text.remove_prefix(length < 0 ? 1 : length);
+  }
+  out += '"';
+}
+
+bool is_json_literal(DataType type) {
+  return type.is(TypeId::boolean) || type.is_integral() || type.is(TypeId::decimal);
+}
+
+bool is_json_string(DataType type) {
+  return type.is(TypeId::string) || type.is_datetime() || type.is_interval();
+}
+
+void append_json_value(std::string& out, const Value& value, absl::TimeZone zone) {
+  const DataType type = value.type();
+  if (value.is_null()) {
+    out += "null";
+  } else if (is_json_literal(type) || (type.is_floating() && std::isfinite(value.real()))) {
+    out += display_text(value, zone);
+  } else if (type.is(TypeId::binary)) {
+    append_json_string(out, absl::Base64Escape(value.bytes()));
+  } else if (!type.is_nested()) {
+    append_json_string(out, display_text(value, zone));
+  } else {
+    out += type.is(TypeId::array) ? '[' : '{';
+    for (size_t i = 0; i < value.parts().size(); ++i) {
+      const Value& part = value.parts()[i];
+      const bool is_entry = type.is(TypeId::map);
+      if (i > 0) out += ',';
+      if (!type.is(TypeId::array)) {
+        append_json_string(out,
+                           is_entry ? display_text(part.parts()[0], zone) : type.fields()[i].name);
+        out += ':';
+      }
+      append_json_value(out, is_entry ? part.parts()[1] : part, zone);
+    }
+    out += type.is(TypeId::array) ? ']' : '}';
+  }
+}
+
+}  // namespace graft::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string_view>
+
+#include "graft/session/session.h"
+#include "graft/session/statement_splitter.h"
+#include "graft/tools/cli/arguments.h"
+#include "graft/tools/cli/output.h"
+
+namespace graft::cli {
+
+// Each returns false if it has reported an error.
+bool run_sql(const Arguments& arguments, Session& session, Output& out);
+bool run_console(const Arguments& arguments, Session& session, Output& out);
+bool run_explain(const Arguments& arguments, Session& session, Output& out);
+bool list_rules(const Session& session, Output& out);
+
+// Writes the result of one statement, or reports its error.
+bool run_statement(const StatementText& text, std::string_view format, Session& session,
+                   Output& out);
+
+}  // namespace graft::cli
