@@ -21,14 +21,20 @@ class Interpreter {
   // Row i of the result, which may have any encoding, is the value for rows[i].
   Column evaluate(const Batch& batch, Selection rows) const;
   // The rows for which a condition is true. It takes conjuncts in order, and drops a row at the
-  // first that is false or NULL. The result is `rows`, or else lies in `out`, which may be
-  // `rows.rows`.
+  // first that is false or NULL; only neighbours that cannot fail may change places. The result is
+  // `rows`, or else lies in `out`, which has the room of a RowBuffer and may be `rows.rows`.
   Selection select(const Batch& batch, Selection rows, uint32_t* out) const;
 
  private:
-  struct Program;
-  std::unique_ptr<const Program> program_;
+  struct State;
+  std::unique_ptr<const State> state_;
 };
+
+// Whether select() tests this conjunct without decoding values row by row, on batches whose columns
+// are encoded as this one's: with SIMD on stored numbers, or once for each dictionary entry.
+// Compiled code will not beat that. Such a conjunct is deterministic and cannot fail. The answer
+// costs microseconds, so keep it for as long as the encodings stay the same.
+bool has_fast_filter(const Expr& conjunct, const Batch& batch);
 
 // Room for the numbers of a batch's rows, and for SIMD stores past the last.
 struct RowBuffer {
