@@ -11,6 +11,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 add_compile_options(-march=x86-64-v2 -Wall -Wextra -Wno-missing-field-initializers
                     -fno-semantic-interposition -ffp-contract=off)
+# Each library that is opened adds to the start-up time, and Abseil is dozens.
+add_link_options(LINKER:--as-needed)
 
 find_package(absl REQUIRED)
 find_path(HANA_INCLUDE_DIR boost/hana.hpp REQUIRED)
@@ -35,3 +37,5 @@ foreach(folder tools analyzer planner codegen plugins examples tests)
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+include(cmake/install.cmake)

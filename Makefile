@@ -10,7 +10,9 @@ READY := $(GRAFT_TOOLCHAIN)/.ready
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 
-.PHONY: all build configure test toolchain clean
+DEMO := --plugin build/lib/libexample_rule.so -f examples/rule_plugin/demo.sql
+
+.PHONY: all build configure test demo lint install package toolchain clean
 
 all: configure
 	@cmake --build --preset default -j $(JOBS) --target product
@@ -21,6 +23,26 @@ build: configure
 
 test: build
 	@ctest --preset default -j $(JOBS)
+
+demo: all
+	@cmake --build --preset default -j $(JOBS) --target example_rule
+	@echo; cat examples/rule_plugin/demo.sql
+	@echo; build/bin/graft sql $(DEMO)
+	@printf '\nThe optimized plan without the plugin:\n\n'
+	@build/bin/graft explain --phase optimized -f examples/rule_plugin/demo.sql
+	@printf '\nAnd with it:\n\n'
+	@build/bin/graft explain --phase optimized $(DEMO)
+
+# Checks chosen files or folders: make lint PATHS="session tools/cli/main.cc"
+lint: configure
+	@cmake --build --preset default --target build.ninja >/dev/null
+	@python -m tools.lint --cache $(CACHE)/tidy --jobs $(JOBS) $(PATHS)
+
+install: all
+	@cmake --install build --prefix "$(PREFIX)"
+
+package: all
+	@cpack --config build/CPackConfig.cmake -B build
 
 toolchain: $(READY)
 	@echo $(GRAFT_TOOLCHAIN)

@@ -12,7 +12,8 @@ target_include_directories(graft_headers INTERFACE
                            $<INSTALL_INTERFACE:include>)
 target_link_libraries(graft_headers INTERFACE absl::flat_hash_map absl::flat_hash_set absl::hash
                       absl::strings absl::time fmt::fmt)
-target_include_directories(graft_headers SYSTEM INTERFACE ${HANA_INCLUDE_DIR})
+target_include_directories(graft_headers SYSTEM INTERFACE $<BUILD_INTERFACE:${HANA_INCLUDE_DIR}>)
+target_compile_features(graft_headers INTERFACE cxx_std_20)
 
 # Every target that speaks SQL shares this precompiled header.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cc CONTENT "")
