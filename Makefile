@@ -12,7 +12,7 @@ PREFIX ?= /usr/local
 
 DEMO := --plugin build/lib/libexample_rule.so -f examples/rule_plugin/demo.sql
 
-.PHONY: all build configure test demo lint install package toolchain clean
+.PHONY: all build configure test demo lint bench install package toolchain clean
 
 all: configure
 	@cmake --build --preset default -j $(JOBS) --target product
@@ -37,6 +37,10 @@ demo: all
 lint: configure
 	@cmake --build --preset default --target build.ninja >/dev/null
 	@python -m tools.lint --cache $(CACHE)/tidy --jobs $(JOBS) $(PATHS)
+
+# Options go in ARGS: make bench ARGS="--scale 10 --rounds 3"
+bench: all
+	@python -m tools.bench --cache $(CACHE)/bench $(ARGS)
 
 install: all
 	@cmake --install build --prefix "$(PREFIX)"

@@ -33,24 +33,24 @@ T* fill(ColumnData& column, ValueAt value_at) {
   return slots;
 }
 
-// From the data, because answers depend on them and a footer's statistics may be wrong.
 template <class T>
-[[gnu::always_inline]] inline Bounds bounds_of(std::span<const T> values) {
+[[gnu::always_inline]] inline Bounds bounds_of(const T* values, size_t size) {
   T min = values[0];
   T max = values[0];
-  for (const T value : values) {
-    min = std::min(min, value);
-    max = std::max(max, value);
+  for (size_t i = 0; i < size; ++i) {
+    min = values[i] < min ? values[i] : min;
+    max = values[i] > max ? values[i] : max;
   }
   return {min, max};
 }
 
+// From the data, because answers depend on them and a footer's statistics may be wrong.
 [[gnu::target_clones("avx512f", "avx2", "default")]] void set_bounds(ColumnData& column) {
   if (column.size == 0) return;
   if (column.type.storage() == Storage::i64) {
-    column.bounds = bounds_of<int64_t>({column.slots<int64_t>(), column.size});
+    column.bounds = bounds_of(column.slots<int64_t>(), column.size);
   } else if (column.type.storage() == Storage::i32) {
-    column.bounds = bounds_of<int32_t>({column.slots<int32_t>(), column.size});
+    column.bounds = bounds_of(column.slots<int32_t>(), column.size);
   }
 }
 

@@ -1,0 +1,1 @@
+"""TPC-H on Graft and on DuckDB, side by side."""

@@ -1,0 +1,28 @@
+"""Compares Graft's rows with DuckDB's, in order."""
+
+import re
+from decimal import Decimal
+
+from tools.bench.engines import Rows
+
+FRACTION = re.compile(r"-?\d+\.\d+")
+
+
+def same_cell(ours: str | None, theirs: str | None) -> bool:
+    """DuckDB divides and averages in doubles, where Spark rounds to a decimal's scale."""
+    if ours == theirs:
+        return True
+    if ours is None or theirs is None or not FRACTION.fullmatch(ours):
+        return False
+    half_last_digit = Decimal("0.5").scaleb(-len(ours.partition(".")[2]))
+    double_error = abs(Decimal(theirs)) * Decimal("1e-15")
+    return abs(Decimal(ours) - Decimal(theirs)) <= half_last_digit + double_error
+
+
+def difference(ours: Rows, theirs: Rows) -> str | None:
+    if len(ours) != len(theirs):
+        return f"{len(ours)} rows, but DuckDB has {len(theirs)}"
+    for number, (our_row, their_row) in enumerate(zip(ours, theirs, strict=True), start=1):
+        if len(our_row) != len(their_row) or not all(map(same_cell, our_row, their_row)):
+            return f"row {number} is {our_row}, but DuckDB has {their_row}"
+    return None
