@@ -1,0 +1,49 @@
+#include "graft/algebra/interfaces/phases.h"
+#include "graft/algebra/plans/contracts.h"
+#include "graft/planner/logical/rules.h"
+
+GRAFT_PLUGIN(module) {
+  using namespace graft;
+  using namespace graft::optimizer;
+  using enum Strategy;
+
+  module.phase(
+      phases::optimization,
+      {
+          // Folding comes first: unnesting takes a slower way round whatever can fail.
+          {"Subqueries", once, {FoldConstants(), UnnestSubqueries()}},
+          {.name = "Rewrites",
+           .strategy = fixed_point,
+           .rules = {FoldConstants(),
+                     PropagateNulls(),
+                     EliminateCasts(),
+                     SimplifyChoices(),
+                     PushNot(),
+                     SimplifyBooleans(),
+                     SimplifyComparisons(),
+                     UnwrapCasts(),
+                     SimplifyLike(),
+                     SimplifyConditions(),
+                     MergeUnions(),
+                     MergeProjects(),
+                     MergeFilters(),
+                     SimplifyMarkJoins(),
+                     PushFilters(),
+                     SimplifySingleJoins(),
+                     EliminateOuterJoins(),
+                     MergeLimits(),
+                     PushLimits(),
+                     EliminateSorts(),
+                     PropagateEmptyRelations()},
+           .is_default = true},
+          {"Columns", once, {PruneColumns(), RefreshNullability()}},
+          // Once only: these add copies of conditions that stay where they are.
+          {"Inference", once, {PushSemiJoins(), InferFromEqualities(), InferFromJoinConditions()}},
+          {"Pushdown", fixed_point, {PushFilters(), EliminateOuterJoins(), SimplifyConditions()}},
+          {"Finish", once, {EliminateDistinctCalls(), MergeProjects(), EliminateProjects()}},
+      });
+
+  module.contract(phases::optimization, stays_resolved);
+  module.contract(phases::optimization, keeps_schema);
+  module.contract(phases::optimization, no_dangling_columns);
+}
