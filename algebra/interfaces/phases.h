@@ -4,9 +4,12 @@
 // Catalog, the Evaluator and the RunOptions.
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
+#include "graft/algebra/data/column.h"
 #include "graft/algebra/data/value.h"
 #include "graft/algebra/expressions/expr.h"
 #include "graft/algebra/plans/plan.h"
@@ -42,6 +45,13 @@ class Evaluator {
   virtual ~Evaluator() = default;
   // The value of an expression that reads no column. Throws what running it would.
   virtual Value evaluate(const Expr& expr, Context& context) const = 0;
+  // The rows of a batch for which a condition over InputColumns is true. Without it, the planner
+  // does not use samples.
+  virtual std::optional<std::vector<uint32_t>> select(const Expr& /*condition*/,
+                                                      const Batch& /*batch*/,
+                                                      Context& /*context*/) const {
+    return std::nullopt;
+  }
 };
 
 // Parses a query and analyzes it, for a rule that would rather write SQL than nodes.

@@ -81,9 +81,10 @@ GRAFT_SHOW(HashJoinExec);
 
 // Stands anywhere in the probe side of the join with that id, and may drop the rows whose `value`
 // is NULL or is not among the build side's values of `keys[key]`, an EqualTo of the same type. It
-// costs about a nanosecond a row, and switches itself off if it drops few.
+// costs about a nanosecond a row, and switches itself off if it drops few. A `steady` one does not:
+// it drops all of the rows with one value or none of them, as an aggregate above it may need.
 GRAFT_NODE(JoinFilterExec, Physical, (uint32_t, join), (uint32_t, key), (Expr, value),
-           (Physical, child));
+           (bool, steady), (Physical, child));
 GRAFT_BEHAVIOUR(JoinFilterExec);
 GRAFT_SHOW(JoinFilterExec);
 

@@ -116,7 +116,8 @@ GRAFT_SHOW(HashJoinExec) {
 
 GRAFT_SHOW(JoinFilterExec) {
   out << "JoinFilterExec " << node->value << ", join=" << std::to_string(node->join);
-  out << ", key=" << std::to_string(node->key) << ' ' << node->child;
+  out << ", key=" << std::to_string(node->key) << (node->steady ? ", steady " : " ");
+  out << node->child;
 }
 
 GRAFT_SHOW(SortExec) {

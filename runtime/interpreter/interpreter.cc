@@ -22,6 +22,16 @@ class ConstantEvaluator final : public Evaluator {
     const Batch one_row{.size = 1};
     return value_at(Evaluation(program, one_row).result(0, Selection::all(1)), 0);
   }
+
+  std::optional<std::vector<uint32_t>> select(const Expr& condition, const Batch& batch,
+                                              Context& context) const override {
+    RowBuffer buffer;
+    const Selection kept =
+        Interpreter(condition, context).select(batch, Selection::all(batch.size), buffer.rows);
+    std::vector<uint32_t> rows(kept.size);
+    for (size_t i = 0; i < kept.size; ++i) rows[i] = kept[i];
+    return rows;
+  }
 };
 
 }  // namespace

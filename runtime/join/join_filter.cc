@@ -41,6 +41,7 @@ class FilterUse {
 
   Selection select(const Rows& values, Selection rows) {
     Selection kept = filter_.select(values.batch.columns[0], values.selection, scratch_, out_.rows);
+    kept = without_nulls(*values.batch.columns[0], kept, out_.rows);
     if (values.selection.rows != rows.rows) {
       for (size_t i = 0; i < kept.size; ++i) out_.rows[i] = rows[kept[i]];
       kept.rows = out_.rows;
@@ -160,16 +161,16 @@ Selection JoinFilter::select(const Column& values, Selection rows, RowBatch& scr
 }
 
 GRAFT_RULE_TO(RunJoinFilter, Operator, .mandatory = true) {
-  GRAFT_CASE((join, key, value, child), JoinFilterExec(join, key, value, child)) {
+  GRAFT_CASE((join, key, value, steady, child), JoinFilterExec(join, key, value, steady, child)) {
     auto& execution = context.get<Execution>();
     auto& filter = context.get<JoinFilters>()[{join, key}];
     if (!filter) filter = std::make_shared<JoinFilter>(type_of(value), execution);
     const Projection values_of({value}, output_of(child), context);
-    return [filter, values_of, &execution, input = execution.prepare(child)](Sink sink) {
+    return [filter, steady, values_of, &execution, input = execution.prepare(child)](Sink sink) {
       PerWorker<FilterUse> uses(execution);
       input([&](Task& task, const Batch& batch, Selection rows) {
         FilterUse& use = uses.of(task, *filter);
-        if (!use.resting()) rows = use.select(values_of(task, batch, rows), rows);
+        if (steady || !use.resting()) rows = use.select(values_of(task, batch, rows), rows);
         if (rows.size != 0) sink(task, batch, rows);
       });
     };

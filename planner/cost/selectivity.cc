@@ -1,0 +1,123 @@
+#include "graft/planner/cost/selectivity.h"
+
+#include "graft/algebra/algebra.h"
+#include "graft/planner/cost/columns.h"
+
+namespace graft::planner {
+namespace {
+
+constexpr double unknown_share = 0.5;
+constexpr double inequality_share = 1.0 / 3;
+constexpr double equality_share = 0.1;
+constexpr double pattern_share = 0.05;
+constexpr double outlier_share = 0.05;
+constexpr int deepest_look = 8;
+// The values of a table this small are taken to be names, each of one row.
+constexpr double lookup_table_rows = 100;
+
+double share_of_one_value(const ColumnEstimate& column) {
+  const bool trusted = !column.guessed || column.range || column.domain <= lookup_table_rows;
+  return trusted ? 1 / column.domain : equality_share;
+}
+
+}  // namespace
+
+Restriction::Restriction(const Exprs& conjuncts, const Estimate& input, int depth)
+    : input_(input), depth_(depth) {
+  for (const Expr& conjunct : conjuncts) share_ *= std::clamp(take(conjunct), 0.0, 1.0);
+}
+
+Estimate Restriction::result(double share) const {
+  Estimate result = thinned(input_, share);
+  for (const auto& [id, column] : narrowed_) {
+    const auto [entry, added] = result.columns.try_emplace(id, column);
+    const double distinct = std::min(entry->second.distinct, column.distinct);
+    entry->second = column;
+    entry->second.distinct = distinct;
+  }
+  return result;
+}
+
+double Restriction::take(const Expr& conjunct) {
+  if (conjunct.is(Comparison)) return take_comparison(conjunct);
+  if (const auto* in = conjunct.as(In)) return take_values(in->value, in->candidates.size());
+  if (const auto* test = conjunct.as(NullTest)) {
+    const double nulls = values_of(test->child).null_share;
+    return conjunct.is(IsNull) ? nulls : 1 - nulls;
+  }
+  if (const auto* literal = conjunct.as(Literal)) return literal->value == Value(true) ? 1 : 0;
+  if (conjunct.is(Like) || conjunct.is(StringTest)) return pattern_share;
+  if (depth_ == deepest_look) return unknown_share;
+  if (const auto* negation = conjunct.as(Not)) return 1 - share_alone(negation->child);
+  if (const auto* guarded = conjunct.as(PassOnError)) return share_alone(guarded->condition);
+  if (!conjunct.is(Or)) return unknown_share;
+  double dropped = 1;
+  for (const Expr& disjunct : disjuncts(conjunct)) dropped *= 1 - share_alone(disjunct);
+  return 1 - dropped;
+}
+
+double Restriction::share_alone(const Expr& condition) const {
+  return Restriction(conjuncts(condition), input_, depth_ + 1).share();
+}
+
+double Restriction::take_comparison(const Expr& written) {
+  const Expr comparison = written.as(Comparison)->left.is(Literal) ? mirrored(written) : written;
+  const auto& [left, right] = *comparison.as(Comparison);
+  const auto* literal = right.as(Literal);
+  if (comparison.is(EqualTo) || comparison.is(EqualNullSafe)) {
+    if (literal) return take_values(left, 1);
+    return std::min(share_of_one_value(values_of(left)), share_of_one_value(values_of(right)));
+  }
+  const auto bound = literal ? position_of(literal->value) : std::nullopt;
+  if (!bound) return inequality_share;
+  return take_bound(left, *bound, comparison.is(LessThan) || comparison.is(LessThanOrEqual),
+                    comparison.is(LessThanOrEqual) || comparison.is(GreaterThanOrEqual));
+}
+
+double Restriction::take_values(const Expr& operand, size_t count) {
+  const ColumnEstimate column = values_of(operand);
+  const auto values = static_cast<double>(count);
+  const double one = share_of_one_value(column);
+  const double share = one == equality_share ? std::min(unknown_share, values * one) : values * one;
+  narrow(operand, column, std::min(1.0, values / column.domain));
+  return share * (1 - column.null_share);
+}
+
+double Restriction::take_bound(const Expr& operand, double bound, bool is_upper, bool inclusive) {
+  ColumnEstimate column = values_of(operand);
+  if (!column.range) return inequality_share;
+  auto& [min, max, rough] = *column.range;
+  const double step = step_of(type_of(operand));
+  const double before = max - min + step;
+  if (is_upper) {
+    max = std::min(max, inclusive ? bound : bound - step);
+  } else {
+    min = std::max(min, inclusive ? bound : bound + step);
+  }
+  const double share = max < min ? 0 : before > 0 ? (max - min + step) / before : 1;
+  if (rough) return std::clamp(share, outlier_share, 1 - outlier_share);
+  max = std::max(min, max);
+  narrow(operand, column, share);
+  return std::max(share, 1 / column.domain) * (1 - column.null_share);
+}
+
+ColumnEstimate Restriction::values_of(const Expr& operand) const {
+  if (const auto* attribute = operand.as(Attribute)) {
+    if (const auto found = narrowed_.find(attribute->id); found != narrowed_.end()) {
+      return found->second;
+    }
+  }
+  return estimate_values(operand, input_);
+}
+
+// Notes that only a share of a column's values is left.
+void Restriction::narrow(const Expr& operand, ColumnEstimate column, double share) {
+  const auto* attribute = operand.as(Attribute);
+  if (!attribute) return;
+  column.distinct = std::max(1.0, column.distinct * share);
+  column.domain = std::max(1.0, column.domain * share);
+  column.null_share = 0;
+  narrowed_[attribute->id] = column;
+}
+
+}  // namespace graft::planner

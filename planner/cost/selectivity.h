@@ -1,0 +1,37 @@
+#pragma once
+
+// What conditions keep, judged by ranges, distinct counts and defaults.
+
+#include "graft/algebra/interfaces/strategy.h"
+
+namespace graft::planner {
+
+// Takes conjuncts one after another, so that two bounds on one column make one range.
+class Restriction {
+ public:
+  Restriction(const Exprs& conjuncts, const Estimate& input) : Restriction(conjuncts, input, 0) {}
+
+  // The share of the input's rows that is kept.
+  double share() const { return share_; }
+  // What is left of the input, given the best figure for that share.
+  Estimate result(double share) const;
+
+ private:
+  Restriction(const Exprs& conjuncts, const Estimate& input, int depth);
+
+  double take(const Expr& conjunct);
+  double take_comparison(const Expr& comparison);
+  double take_values(const Expr& operand, size_t count);
+  double take_bound(const Expr& operand, double bound, bool is_upper, bool inclusive);
+  double share_alone(const Expr& condition) const;
+
+  ColumnEstimate values_of(const Expr& operand) const;
+  void narrow(const Expr& operand, ColumnEstimate column, double share);
+
+  const Estimate& input_;
+  int depth_;  // of the Ors and Nots around the conjuncts
+  absl::flat_hash_map<ColumnId, ColumnEstimate> narrowed_;
+  double share_ = 1;
+};
+
+}  // namespace graft::planner

@@ -1,0 +1,121 @@
+// Strategies for the nodes that have one input, and for unions.
+
+#include "graft/algebra/algebra.h"
+#include "graft/planner/cost/costs.h"
+#include "graft/planner/physical/conjunct_order.h"
+#include "graft/planner/physical/rules.h"
+
+namespace graft::planner {
+namespace {
+
+double rows_of(const Plan& plan, Context& context) { return estimate(plan, context).rows; }
+
+bool is_bounded(const Ref<LimitKind>& limit) {
+  return limit->count && *limit->count + limit->offset >= limit->offset;
+}
+
+Candidate top_rows(const Ref<LimitKind>& limit, const Ref<SortKind>& sort, Context& context) {
+  const uint64_t kept = limit->count.value_or(0) + limit->offset;
+  const double rows = rows_of(sort, context);
+  Physical top = SortExec(sort->order, kept, PlanLater(sort->child));
+  if (limit->offset != 0) top = LimitExec(limit->count, limit->offset, top);
+  return {top, rows * sorting_cost(std::min(rows, static_cast<double>(kept)))};
+}
+
+// The AggregateCalls of some expressions, each under a name and each only once.
+class NamedCalls {
+ public:
+  explicit NamedCalls(Context& context) : context_(context) {}
+
+  const Exprs& aliases() const { return aliases_; }
+
+  // `aggregate`, reading the calls' columns in place of the calls.
+  Expr take(const Expr& aggregate) {
+    if (const Expr value = without_alias(aggregate); value.is(AggregateCall) && is_new(value)) {
+      return add(aggregate);
+    }
+    return aggregate.transform_down(GRAFT_CASES {
+      GRAFT_CASE((call), call = AggregateCall.where()) {
+        return is_new(call) ? add(new_alias(call, call->function.name, context_)) : columns_[call];
+      };
+    });
+  }
+
+ private:
+  bool is_new(const Expr& call) const { return !deterministic(call) || !columns_.contains(call); }
+
+  Expr add(const Expr& alias) {
+    aliases_.push_back(alias);
+    return columns_[without_alias(alias)] = to_attribute(alias);
+  }
+
+  Context& context_;
+  Exprs aliases_;
+  absl::flat_hash_map<Expr, Expr> columns_;
+};
+
+Candidate hash_aggregate(const Ref<AggregateKind>& aggregate, Context& context) {
+  NamedCalls calls(context);
+  Exprs results = to_exprs(to_attributes(aggregate->keys));
+  for (const Expr& named : aggregate->aggregates) results.push_back(calls.take(named));
+  const auto is_distinct = [](const Expr& e) {
+    return without_alias(e).as(AggregateCall)->distinct;
+  };
+  if (std::ranges::any_of(calls.aliases(), is_distinct)) return {};
+
+  Physical plan = HashAggregateExec(aggregate->keys, calls.aliases(), PlanLater(aggregate->child));
+  if (calls.aliases() != aggregate->aggregates) plan = ProjectExec(results, plan);
+  const double cost = grouping_cost(rows_of(aggregate, context)) + expression_cost(calls.aliases());
+  return {plan, rows_of(aggregate->child, context) * cost};
+}
+
+}  // namespace
+
+GRAFT_RULE_TO(PlanBasicOperators, Candidate, .mandatory = true) {
+  GRAFT_CASE((condition, child), Filter(condition, child)) {
+    return filter_in_best_order(Conjuncts(condition), child, PlanLater(child),
+                                rows_of(child, context), context.get<Estimator>());
+  };
+  GRAFT_CASE((columns, child), Project(columns, child)) {
+    return {ProjectExec(columns, PlanLater(child)),
+            rows_of(child, context) * expression_cost(columns)};
+  };
+  GRAFT_CASE((order, child), Sort(order, child)) {
+    const double rows = rows_of(child, context);
+    return {SortExec(order, std::nullopt, PlanLater(child)), rows * sorting_cost(rows)};
+  };
+  GRAFT_CASE((count, offset, child), Limit(count, offset, child)) {
+    return {LimitExec(count, offset, PlanLater(child))};
+  };
+  GRAFT_CASE((output, inputs), Union(output, inputs)) {
+    Physicals planned;
+    for (const Plan& input : inputs) planned.push_back(PlanLater(input));
+    return {UnionExec(output, planned)};
+  };
+  GRAFT_CASE((output, projections, child), Expand(output, projections, child)) {
+    return {ExpandExec(output, projections, PlanLater(child)),
+            rows_of(child, context) * expression_cost(projections)};
+  };
+}
+
+// PlanTopRows: ORDER BY with LIMIT keeps only the first rows while it sorts.
+GRAFT_RULE_TO(PlanTopRows, Candidate) {
+  GRAFT_CASE((limit, sort), limit = Limit(_, _, sort = Sort.where()), when(is_bounded(limit))) {
+    return top_rows(limit, sort, context);
+  };
+  GRAFT_CASE((limit, columns, sort), limit = Limit(_, _, Project(columns, sort = Sort.where())),
+             when(is_bounded(limit))) {
+    const Candidate top = top_rows(limit, sort, context);
+    return {ProjectExec(columns, top.plan), top.cost};
+  };
+}
+
+// PlanAggregates: the calls are computed by hashing, and any expressions over them afterwards.
+//   SELECT sum(a) / count(a), sum(a)   =>   SELECT s / c, s FROM (SELECT sum(a) s, count(a) c)
+GRAFT_RULE_TO(PlanAggregates, Candidate, .mandatory = true) {
+  GRAFT_CASE((aggregate), aggregate = Aggregate.where()) {
+    return hash_aggregate(aggregate, context);
+  };
+}
+
+}  // namespace graft::planner

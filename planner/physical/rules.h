@@ -1,0 +1,26 @@
+#pragma once
+
+// The planning phase's rules. module.cc puts them in order.
+
+#include <string_view>
+
+#include "graft/rules/rule.h"
+
+namespace graft::planner {
+
+// The batches that ChoosePlan runs before and after it asks the strategies.
+inline constexpr std::string_view join_order_batch = "Join order";
+inline constexpr std::string_view join_filters_batch = "Join filters";
+
+Rule OrderJoins();
+Rule PlanScans();
+Rule PushFiltersIntoSources();
+Rule PlanBasicOperators();
+Rule PlanTopRows();
+Rule PlanAggregates();
+Rule PlanJoins();
+Rule PlaceJoinFilters();
+Rule ChoosePlan();
+Rule TrimColumns();
+
+}  // namespace graft::planner

@@ -1,0 +1,123 @@
+// Cuts each physical node down to the columns that its ancestors read.
+
+#include "graft/algebra/algebra.h"
+#include "graft/algebra/plans/physical.h"
+#include "graft/planner/cost/descend.h"
+#include "graft/planner/physical/rules.h"
+
+namespace graft::planner {
+namespace {
+
+// What a parent asks of a child's columns.
+enum class Fit : uint8_t {
+  loose,  // more do no harm
+  tight,  // no more, since it stores them
+  exact,  // just those that it had, since it reads by position
+};
+
+struct Task {
+  Physical node;
+  ColumnSet wanted;
+  Fit fit;
+  Attributes exactly{};
+};
+
+Task unchanged(const Physical& node) {
+  return {node, ColumnSet(output_of(node)), Fit::exact, output_of(node)};
+}
+
+template <class Named>
+std::vector<Named> only(std::vector<Named> columns, const ColumnSet& wanted) {
+  std::erase_if(columns, [&](const Expr& column) {
+    const auto* alias = column.as(Alias);
+    return !wanted.contains(alias ? alias->id : column.as(Attribute)->id);
+  });
+  return columns;
+}
+
+bool only_picks(const Exprs& columns) {
+  return std::ranges::all_of(columns, [](const Expr& column) { return column.is(Attribute); });
+}
+
+Physical trim_scan(const Ref<ScanExecKind>& scan, const ColumnSet& wanted) {
+  Ordinals ordinals;
+  for (size_t i = 0; i < scan->output.size(); ++i) {
+    if (wanted.contains(scan->output[i]->id)) ordinals.push_back(scan->ordinals[i]);
+  }
+  if (ordinals.size() == scan->ordinals.size()) return scan;
+  return scan.with(ScanExec.ordinals = ordinals, ScanExec.output = only(scan->output, wanted));
+}
+
+// Cuts the node's own list of columns, and drops the projections that only pick columns.
+Physical trim(Physical node, const ColumnSet& wanted) {
+  while (const auto* project = node.as(ProjectExec)) {
+    const Exprs columns = only(project->columns, wanted);
+    if (!only_picks(columns)) {
+      if (columns.size() == project->columns.size()) return node;
+      return Ref<ProjectExecKind>(node).with(ProjectExec.columns = columns);
+    }
+    node = Physical(project->child);
+  }
+  if (node.is(ScanExec)) return trim_scan(Ref<ScanExecKind>(node), wanted);
+  if (const auto* join = node.as(HashJoinExec)) {
+    return Ref<HashJoinExecKind>(node).with(HashJoinExec.output = only(join->output, wanted));
+  }
+  return node;
+}
+
+ColumnSet read_by(const Physical& node) {
+  ColumnSet read;
+  node.for_each_child([&](const Tree& child) {
+    if (const auto* column = child.as(Attribute)) {
+      read.insert(column->id);
+    } else if (Expr::holds(child)) {
+      read |= references(Expr(child));
+    }
+  });
+  return read;
+}
+
+std::vector<Task> ask_children(Task& task) {
+  task.node = trim(task.node, task.wanted);
+  const Physical& node = task.node;
+  const Physicals children = node.children();
+  if (children.empty()) return {};
+
+  if (node.is(FilterExec) || node.is(JoinFilterExec) || node.is(LimitExec) || node.is(SortExec)) {
+    return {
+        {children[0], task.wanted | read_by(node), node.is(SortExec) ? Fit::tight : Fit::loose}};
+  }
+  if (node.is(ProjectExec) || node.is(HashAggregateExec) || node.is(ExpandExec)) {
+    return {{children[0], read_by(node), Fit::loose}};
+  }
+  if (node.is(HashJoinExec)) {
+    const ColumnSet read = read_by(node);
+    return {{children[0], read, Fit::loose}, {children[1], read, Fit::tight}};
+  }
+  std::vector<Task> tasks;
+  for (const Physical& child : children) tasks.push_back(unchanged(child));
+  return tasks;
+}
+
+Physical fit_to_parent(const Task& task, const Physical& node) {
+  if (task.fit == Fit::loose) return node;
+  const Attributes columns =
+      task.fit == Fit::exact ? task.exactly : only(output_of(node), task.wanted);
+  if (columns == output_of(node)) return node;
+  if (node.is(HashJoinExec)) return Ref<HashJoinExecKind>(node).with(HashJoinExec.output = columns);
+  return ProjectExec(to_exprs(columns), node);
+}
+
+}  // namespace
+
+// TrimColumns: scans and joins give only what is read later, and a projection that only picks
+// columns stands only where they would otherwise be stored or shown.
+GRAFT_RULE(TrimColumns, .order = Order::root_only) {
+  GRAFT_CASE((plan), plan = any<Physical>()) {
+    return descend<Physical>(unchanged(plan), ask_children, [](Task& task, auto children) {
+      return fit_to_parent(task, with_children(task.node, children));
+    });
+  };
+}
+
+}  // namespace graft::planner
