@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "graft/algebra/interfaces/source.h"
+#include "graft/runtime/cache/segment.h"
+
+namespace graft::cache {
+
+// Hands out stored batches, leaving out those whose ranges show that no row passes the filters.
+class SegmentScanner final : public Scanner {
+ public:
+  // The segments outlive it.
+  SegmentScanner(const Segments& segments, ScanRequest request);
+
+  size_t partitions() const override { return partitions_.size(); }
+  void read(size_t index, Emit emit) const override;
+
+ private:
+  struct Partition {
+    const Segment* segment;
+    size_t number;
+    Exprs filters;  // those that may rule out some of its batches
+  };
+
+  Ordinals columns_;
+  std::vector<Partition> partitions_;
+};
+
+}  // namespace graft::cache

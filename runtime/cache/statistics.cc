@@ -1,0 +1,74 @@
+#include "graft/runtime/cache/statistics.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "graft/algebra/data/column_builder.h"
+#include "graft/runtime/rows/hash.h"
+
+namespace graft::cache {
+namespace {
+
+constexpr size_t sample_size = 1024;
+
+double count_distinct(const Segments& segments, uint32_t column, const ColumnRange& range,
+                      double values) {
+  if (values == 0) return 0;
+  const ColumnData& first = *segments[0]->columns[column].batches[0];
+  if (segments.size() == 1 && first.dictionary) return static_cast<double>(first.dictionary->size);
+
+  DistinctSketch sketch;
+  for (const auto& segment : segments) sketch.merge(segment->columns[column].distinct);
+  double most = values;
+  if (first.type.storage() <= Storage::i64 && range.min && range.max) {
+    most = std::min(most, static_cast<double>(range.max->wide() - range.min->wide() + 1));
+  }
+  // Within the sketch's error of the most there can be, it is likely a key or a dense range.
+  const double estimate = std::round(sketch.estimate());
+  return estimate >= 0.95 * most ? most : estimate;
+}
+
+}  // namespace
+
+size_t count_rows(const Segments& segments) {
+  size_t rows = 0;
+  for (const auto& segment : segments) rows += segment->shape.rows();
+  return rows;
+}
+
+ColumnStatistics column_statistics(const Segments& segments, uint32_t column) {
+  std::vector<ColumnRange> ranges;
+  double nulls = 0;
+  for (const auto& segment : segments) {
+    ranges.push_back(segment->columns[column].zone.any);
+    nulls += static_cast<double>(segment->columns[column].nulls);
+  }
+  const ColumnRange range = Zone::of(ranges).any;
+  ColumnStatistics statistics{.min = range.min, .max = range.max, .nulls = nulls};
+  if (segments.empty() || !segments[0]->columns[column].batches[0]->type.is_nested()) {
+    const double values = static_cast<double>(count_rows(segments)) - nulls;
+    statistics.distinct = count_distinct(segments, column, range, values);
+  }
+  return statistics;
+}
+
+Column column_sample(const Segments& segments, uint32_t column) {
+  if (segments.empty()) return nullptr;
+  const size_t rows = count_rows(segments);
+  const size_t count = std::min(rows, sample_size);
+  ColumnBuilder sample(segments[0]->columns[column].batches[0]->type);
+  auto segment = segments.begin();
+  size_t rows_before = 0;
+  for (size_t i = 0; i < count; ++i) {
+    // One row at random from each of `count` equal stretches: none twice, and no stretch missed.
+    const size_t start = rows * i / count;
+    const size_t row = start + hash_word(hash_word(i)) % (rows * (i + 1) / count - start);
+    while (row - rows_before >= (*segment)->shape.rows()) rows_before += (*segment++)->shape.rows();
+    const size_t local = row - rows_before;
+    sample.append(*(*segment)->columns[column].batches[local / batch_capacity],
+                  local % batch_capacity);
+  }
+  return sample.finish();
+}
+
+}  // namespace graft::cache
