@@ -36,11 +36,11 @@ GRAFT_PLUGIN(module) {
                      EliminateSorts(),
                      PropagateEmptyRelations()},
            .is_default = true},
-          {"Columns", once, {PruneColumns(), RefreshNullability()}},
+          {"Columns", once, {PruneColumns()}},
           // Once only: these add copies of conditions that stay where they are.
           {"Inference", once, {PushSemiJoins(), InferFromEqualities(), InferFromJoinConditions()}},
           {"Pushdown", fixed_point, {PushFilters(), EliminateOuterJoins(), SimplifyConditions()}},
-          {"Finish", once, {EliminateDistinctCalls(), MergeProjects(), EliminateProjects()}},
+          {"Finish", once, {EliminateDistinctCalls(), MergeProjects(), RefreshNullability(), EliminateProjects()}},
       });
 
   module.contract(phases::optimization, stays_resolved);

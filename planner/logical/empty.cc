@@ -27,7 +27,6 @@ bool is_bare(const Plan& plan) {
 //   FROM t LEFT JOIN (FROM u LIMIT 0)   =>   SELECT t.*, NULL FROM t
 // `SELECT count(*)` still gives its one row.
 GRAFT_RULE(PropagateEmptyRelations) {
-  using enum JoinType;
   GRAFT_CASE((child), Filter(Literal(false), child)) { return emptied(child); };
   GRAFT_CASE((plan), plan = any<Plan>(), when(has_no_rows(plan) && !is_bare(plan))) {
     return emptied(plan);
@@ -36,10 +35,11 @@ GRAFT_RULE(PropagateEmptyRelations) {
     return Union(output, only(inputs, std::not_fn(has_no_rows)));
   };
   GRAFT_CASE((join, type, l, r), join = Join(type, l, r, _), when(has_no_rows(r))) {
-    return type == semi ? emptied(join) : type == anti ? l : padded(join, l);
+    if (type == JoinType::anti) return l;
+    return filters_left(type) ? emptied(join) : padded(join, l);
   };
-  GRAFT_CASE((join, l, r), join = Join(_, l, r, _), when(has_no_rows(l))) {
-    return padded(join, r);
+  GRAFT_CASE((join, type, l, r), join = Join(type, l, r, _), when(has_no_rows(l))) {
+    return filters_right(type) ? emptied(join) : padded(join, r);
   };
   GRAFT_CASE((l, r, mark), MarkJoin(l, r, _, _, mark), when(has_no_rows(r))) {
     return extended(l, {redefined(AttributeRef(mark), Literal(false))});
