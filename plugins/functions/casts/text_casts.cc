@@ -1,0 +1,97 @@
+// Casts to and from strings and binary.
+
+#include <absl/time/time.h>
+
+#include <concepts>
+#include <optional>
+
+#include "graft/algebra/data/text.h"
+#include "graft/plugins/functions/casts/cast.h"
+#include "graft/plugins/functions/errors.h"
+#include "graft/plugins/functions/slot_types.h"
+
+namespace graft::functions {
+
+// How values of one type are read and written. Its methods stay out of compiled code.
+class TextFormat {
+ public:
+  TextFormat(DataType type, const Settings& settings) : type_(type), zone_(settings.time_zone()) {}
+
+  [[gnu::noinline]] bool read(Int128& out, std::string_view text) const {
+    const auto value = parse_value(text, type_, zone_);
+    if (value) out = value->wide();
+    return value.has_value();
+  }
+  [[gnu::noinline]] bool read(double& out, std::string_view text) const {
+    const auto value = parse_value(text, type_, zone_);
+    if (value) out = value->real();
+    return value.has_value();
+  }
+  [[gnu::noinline]] StringRef write(Int128 stored, Arena& arena) const {
+    if (!type_.is_integral()) return arena.copy(cast_text(Value::of_integer(type_, stored), zone_));
+    const fmt::format_int digits(static_cast<int64_t>(stored));
+    return arena.copy({digits.data(), digits.size()});
+  }
+  [[gnu::noinline]] StringRef write(double value, Arena& arena) const {
+    return arena.copy(cast_text(Value::of_real(type_, value), zone_));
+  }
+
+ private:
+  DataType type_;
+  absl::TimeZone zone_;
+};
+
+template <class T>
+using Widest = std::conditional_t<std::floating_point<T>, double, Int128>;
+
+template <class T>
+struct FromText {
+  explicit FromText(const Binding& binding) : format(binding.result, binding.settings) {}
+
+  Status operator()(T& out, std::string_view text) const {
+    Widest<T> value = 0;
+    if (!format.read(value, text)) return Status::failed;
+    out = static_cast<T>(value);
+    return Status::ok;
+  }
+  static Error error(const Failure& failure) { return cast_error(failure); }
+
+  TextFormat format;
+};
+
+template <class T>
+struct ToText {
+  explicit ToText(const Binding& binding) : format(argument_type(binding, 0), binding.settings) {}
+
+  Status operator()(StringRef& out, Arena& arena, T value) const {
+    out = format.write(Widest<T>{value}, arena);
+    return Status::ok;
+  }
+
+  TextFormat format;
+};
+
+struct SameBytes {
+  Status operator()(StringRef& out, const StringRef& bytes) const {
+    out = bytes;
+    return Status::ok;
+  }
+};
+
+KernelPtr bind_text_cast(const Binding& binding) {
+  const DataType from = argument_type(binding, 0);
+  if (from.is_nested()) {
+    return builder_kernel(
+        binding, Nulls::give_null,
+        [zone = binding.settings.time_zone()](ColumnBuilder& out, auto values, size_t row) {
+          out.append_string(cast_text(value_at(values[0], row), zone));
+        });
+  }
+  if (from.storage() != Storage::string) {
+    return with_number(from, [&]<class T>(T) { return kernel_of<ToText<T>>(binding); });
+  }
+  if (binding.result.storage() == Storage::string) return kernel_of<SameBytes>(binding);
+  return with_number(binding.result, [&]<class T>(T) { return kernel_of<FromText<T>>(binding); });
+}
+
+}  // namespace graft::functions

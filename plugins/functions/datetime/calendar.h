@@ -1,0 +1,83 @@
+#pragma once
+
+// The proleptic Gregorian calendar on days since 1970-01-01, without branches or tables. Inside,
+// years start in March, which puts the leap day last.
+
+#include <algorithm>
+#include <cstdint>
+
+namespace graft::functions {
+
+inline constexpr int64_t micros_per_second = 1'000'000;
+inline constexpr int64_t micros_per_minute = 60 * micros_per_second;
+inline constexpr int64_t micros_per_hour = 60 * micros_per_minute;
+inline constexpr int64_t micros_per_day = 24 * micros_per_hour;
+
+// `divisor` is positive.
+constexpr int64_t floor_divide(int64_t x, int64_t divisor) {
+  return x / divisor - (x % divisor < 0 ? 1 : 0);
+}
+constexpr int64_t floor_modulo(int64_t x, int64_t divisor) {
+  return x % divisor + (x % divisor < 0 ? divisor : 0);
+}
+
+constexpr int32_t day_of(int64_t local_micros) {
+  return static_cast<int32_t>(floor_divide(local_micros, micros_per_day));
+}
+
+struct CivilDate {
+  int64_t year;
+  int32_t month;
+  int32_t day;
+};
+
+namespace calendar {
+inline constexpr uint64_t days_per_era = 146'097;  // 400 years
+inline constexpr uint64_t days_per_four_years = 1461;
+// Counting starts this many eras before year 0, so that every division is unsigned.
+inline constexpr int64_t eras_ahead = 10'000'000;
+inline constexpr int64_t days_ahead = eras_ahead * static_cast<int64_t>(days_per_era) + 719'468;
+}  // namespace calendar
+
+constexpr CivilDate civil_date(int64_t days) {
+  using namespace calendar;
+  const uint64_t quarter_days = 4 * static_cast<uint64_t>(days + days_ahead) + 3;
+  const uint64_t century = quarter_days / days_per_era;
+  const auto in_century = static_cast<uint32_t>(quarter_days % days_per_era) | 3;
+  const uint32_t year = in_century / days_per_four_years;
+  const uint32_t in_year = in_century % days_per_four_years / 4;
+  const uint32_t month = (5 * in_year + 2) / 153;  // five months from March have 153 days
+  const bool winter = in_year >= 306;
+  return {static_cast<int64_t>(100 * century + year) - 400 * eras_ahead + (winter ? 1 : 0),
+          static_cast<int32_t>(winter ? month - 9 : month + 3),
+          static_cast<int32_t>(in_year - (153 * month + 2) / 5 + 1)};
+}
+
+// The year is within four billion of 0. Month 13 is the next January.
+constexpr int64_t days_since_epoch(CivilDate date) {
+  using namespace calendar;
+  const bool winter = date.month <= 2;
+  const auto year = static_cast<uint64_t>(date.year + 400 * eras_ahead - (winter ? 1 : 0));
+  const int month = winter ? date.month + 9 : date.month - 3;
+  const uint64_t before_year = year * days_per_four_years / 4 - year / 100 + year / 400;
+  return static_cast<int64_t>(before_year) + (153 * month + 2) / 5 + date.day - 1 - days_ahead;
+}
+
+constexpr int32_t days_in_month(int64_t year, int32_t month) {
+  return static_cast<int32_t>(days_since_epoch({year, month + 1, 1}) -
+                              days_since_epoch({year, month, 1}));
+}
+
+// A day that the new month lacks becomes its last.
+constexpr int64_t add_months(int64_t days, int64_t months) {
+  const CivilDate date = civil_date(days);
+  const int64_t count = date.year * 12 + date.month - 1 + months;
+  const int64_t year = floor_divide(count, 12);
+  const auto month = static_cast<int32_t>(floor_modulo(count, 12) + 1);
+  return days_since_epoch({year, month, std::min(date.day, days_in_month(year, month))});
+}
+
+// Monday is 0.
+constexpr int32_t weekday(int64_t days) { return static_cast<int32_t>(floor_modulo(days + 3, 7)); }
+
+}  // namespace graft::functions

@@ -1,0 +1,35 @@
+#pragma once
+
+// The families of the function library. Each is defined in the file of its name.
+
+#include "graft/rules/module.h"
+
+namespace graft::functions {
+
+void define_arithmetic(Module& module);
+void define_math(Module& module);
+void define_rounding(Module& module);
+void define_bitwise(Module& module);
+void define_comparisons(Module& module);
+void define_casts(Module& module);
+
+void define_matching(Module& module);
+void define_slicing(Module& module);
+void define_building(Module& module);
+void define_letter_case(Module& module);
+
+void define_datetime_fields(Module& module);
+void define_dates(Module& module);
+
+void define_constructors(Module& module);
+void define_accessors(Module& module);
+void define_miscellany(Module& module);
+void define_range(Module& module);
+
+void define_counts(Module& module);
+void define_sums(Module& module);
+void define_extremes(Module& module);
+void define_moments(Module& module);
+void define_picks(Module& module);
+
+}  // namespace graft::functions

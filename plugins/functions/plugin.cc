@@ -1,0 +1,26 @@
+#include "graft/plugins/functions/library.h"
+
+GRAFT_PLUGIN(module) {
+  using namespace graft::functions;
+  define_arithmetic(module);
+  define_math(module);
+  define_rounding(module);
+  define_bitwise(module);
+  define_comparisons(module);
+  define_casts(module);
+  define_matching(module);
+  define_slicing(module);
+  define_building(module);
+  define_letter_case(module);
+  define_datetime_fields(module);
+  define_dates(module);
+  define_constructors(module);
+  define_accessors(module);
+  define_miscellany(module);
+  define_range(module);
+  define_counts(module);
+  define_sums(module);
+  define_extremes(module);
+  define_moments(module);
+  define_picks(module);
+}

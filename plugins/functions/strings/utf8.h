@@ -1,0 +1,60 @@
+#pragma once
+
+// Counting in characters. A character is a byte and the continuation bytes after it, so that text
+// which is not valid UTF-8 is safe too.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+namespace graft::functions {
+
+inline bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
+
+inline bool is_ascii(std::string_view text) {
+  char bits = 0;
+  for (const char byte : text) bits = static_cast<char>(bits | byte);
+  return (bits & 0x80) == 0;
+}
+
+// How many characters start in the eight bytes from `bytes` on.
+inline size_t starts_in_word(const char* bytes) {
+  uint64_t word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return __builtin_popcountll((~word | word << 1) & 0x8080'8080'8080'8080);
+}
+
+inline size_t count_characters(std::string_view text) {
+  size_t count = 0;
+  size_t at = 0;
+  for (; at + 8 <= text.size(); at += 8) count += starts_in_word(&text[at]);
+  for (; at < text.size(); ++at) count += is_continuation(text[at]) ? 0 : 1;
+  return count;
+}
+
+// The first `count` characters, or all that there are.
+inline std::string_view first_characters(std::string_view text, size_t count) {
+  if (count >= text.size()) return text;
+  size_t at = 0;
+  for (; count >= 8 && at + 8 <= text.size(); at += 8) count -= starts_in_word(&text[at]);
+  for (; at < text.size(); ++at) {
+    if ((at == 0 || !is_continuation(text[at])) && count-- == 0) break;
+  }
+  return {text.data(), at};
+}
+
+inline std::string_view skip_characters(std::string_view text, size_t count) {
+  text.remove_prefix(first_characters(text, count).size());
+  return text;
+}
+
+inline std::string_view last_characters(std::string_view text, size_t count) {
+  size_t at = text.size();
+  while (at > 0 && count > 0) count -= is_continuation(text[--at]) ? 0 : 1;
+  text.remove_prefix(at);
+  return text;
+}
+
+}  // namespace graft::functions
