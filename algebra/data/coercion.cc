@@ -143,7 +143,9 @@ bool can_store(DataType from, DataType to) {
   if (from == to || from.is(TypeId::null)) return true;
   if (!from.user_name().empty() || !to.user_name().empty()) return false;
   if (from.is_nested() || to.is_nested()) return all_parts(from, to, can_store);
-  return to.is(TypeId::string) || from.id() == to.id() || (from.is_numeric() && to.is_numeric()) ||
+  // Spark stores an interval only in its own type. Any that loses nothing is as good.
+  if (from.is_interval() && from.id() == to.id()) return from.last_unit() <= to.last_unit();
+  return to.is(TypeId::string) || (from.is_numeric() && to.is_numeric()) ||
          (from.is_datetime() && to.is_datetime());
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <mimalloc.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
@@ -19,11 +20,28 @@ size_t whole_granules(size_t bytes) { return bytes & ~(mebibyte - 1); }
 
 thread_local std::shared_ptr<MemoryBudget> current_budget;
 
-// Fresh pages are dear, so freed ones wait for the next query before they go back to the system.
-// mimalloc itself asks for transparent huge pages for its arenas.
-[[gnu::constructor]] void keep_freed_pages() {
-  constexpr long milliseconds = 60'000;
-  mi_option_set_default(mi_option_purge_delay, milliseconds);
+constexpr size_t huge_page_size = 2 * mebibyte;
+
+// Some builds of mimalloc never ask, whatever its option allow_thp says. A refusal does no harm.
+void ask_for_huge_pages(void* start, size_t bytes) {
+  constexpr size_t page_size = 4096;
+  const size_t into_page = reinterpret_cast<uintptr_t>(start) % page_size;
+  madvise(static_cast<std::byte*>(start) - into_page, bytes + into_page, MADV_HUGEPAGE);
+}
+
+[[gnu::constructor]] void configure_allocator() {
+  // Fresh pages are dear, so freed ones wait for the next query before they go back to the system.
+  constexpr long purge_milliseconds = 60'000;
+  mi_option_set_default(mi_option_purge_delay, purge_milliseconds);
+
+  // Address space only. In this first arena, small allocations get huge pages too.
+  size_t size = 2048 * mebibyte;
+  mi_arena_id_t arena{};
+  if (mi_reserve_os_memory_ex(size, /*commit=*/true, /*allow_large=*/false, /*exclusive=*/false,
+                              &arena) == 0) {
+    void* start = mi_arena_area(arena, &size);
+    ask_for_huge_pages(start, size);
+  }
 }
 
 // Precedes the bytes of an allocation, and has room for its shared_ptr's control block.
@@ -106,6 +124,7 @@ std::shared_ptr<void> allocate_bytes(size_t bytes) {
     if (budget) budget->release(total);
     throw out_of_memory(bytes);
   }
+  if (total >= huge_page_size) ask_for_huge_pages(memory, total);
   auto* header = new (memory) Header{{}, total, std::move(budget)};
   return {static_cast<void*>(header + 1), [](void*) {}, InHeader<void>(header)};
 }
