@@ -1,0 +1,43 @@
+// The analysis phase. ResolveBottomUp passes over the plan once, and asks the on-demand batches
+// about each unresolved node when all below it are resolved. A plugin's GRAFT_RULE_TO(Name, Expr)
+// or (Name, Plan) placed among them sees typed children; a rule before "Resolution" sees the plan
+// as it was parsed, and one after it sees only the nodes of logical.h.
+
+#include "graft/algebra/plans/contracts.h"
+#include "graft/analyzer/parser/sql_parser.h"
+#include "graft/analyzer/rules.h"
+
+GRAFT_PLUGIN(module) {
+  using namespace graft;
+  using namespace graft::analyzer;
+
+  module.provide("sql", parser::sql_parser());
+  module.phase(
+      phases::analysis,
+      {
+          {"Resolution", Strategy::once, {ResolveBottomUp()}},
+          {"Relations",
+           Strategy::on_demand,
+           {ResolveRelations(), ResolveCommonTables(), ResolveTableFunctions(),
+            ResolveInlineTables(), ResolveTableAliases()}},
+          {"Clauses",
+           Strategy::on_demand,
+           {ResolveFilters(), ResolveLimits(), ResolveJoins(), ResolveSelects(),
+            ResolveSetOperations()}},
+          {"Names",
+           Strategy::on_demand,
+           {ExpandArguments(), ResolveColumns(), ResolveFields(), ResolveSubqueries()}},
+          {"Functions",
+           Strategy::on_demand,
+           {ResolveCases(), ExpandConditionals(), ExpandOperatorFunctions(),
+            ResolveGroupingFunctions(), ResolveFunctions()}},
+          {"Coercion",
+           Strategy::on_demand,
+           {CoerceArithmetic(), CoerceComparisons(), CoerceBooleans(), CoerceStrings(),
+            CoerceBranches(), CoerceInSubqueries()}},
+          {"Diagnosis", Strategy::on_demand, {ExplainTypeMismatches(), ExplainMisplacedSyntax()}},
+          {"Checks", Strategy::once, {CheckGroupingKeys(), CheckRandomValues()}},
+      });
+  module.contract(phases::analysis, stays_resolved);
+  module.contract(phases::analysis, no_dangling_columns);
+}

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include "graft/algebra/plans/plan.h"
+
+namespace graft::analyzer {
+
+// As common_type(), but structs may differ in the names of their fields, and `a`'s are kept.
+DataType positional_common_type(DataType a, DataType b);
+
+// The same plan if its columns have these types already.
+Plan cast_columns(const Plan& plan, std::span<const DataType> types, Context& context);
+
+}  // namespace graft::analyzer

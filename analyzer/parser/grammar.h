@@ -1,0 +1,55 @@
+#pragma once
+
+// The productions that the parser's files share. Each takes its tokens or throws, and gives every
+// node an origin.
+
+#include <cstddef>
+#include <optional>
+
+#include "graft/algebra/data/value.h"
+#include "graft/algebra/plans/statement.h"
+#include "graft/algebra/plans/unresolved.h"
+#include "graft/analyzer/parser/tokens.h"
+
+namespace graft::parser {
+
+// statements.cc
+Statement statement(Tokens& in);
+
+// queries.cc
+Plan query(Tokens& in);
+// Whether a query starts here, rather than an expression or a join in parentheses.
+bool at_query(const Tokens& in, size_t ahead = 0);
+// Whether the next word starts a clause, and so is no alias.
+bool at_clause(const Tokens& in);
+// The definitions after WITH, around a body that is still absent.
+Ref<WithKind> with_clause(Tokens& in);
+
+// relations.cc
+Plan from_clause(Tokens& in);
+Plan inline_table(Tokens& in);
+
+// expressions.cc
+Expr expression(Tokens& in);
+// An expression with no AND, OR, NOT, IN and the like at its top.
+Expr value_expression(Tokens& in);
+// An expression with an optional alias.
+Expr named_expression(Tokens& in);
+
+// primaries.cc
+Expr primary(Tokens& in);
+
+// calls.cc
+Expr function_call(Tokens& in);
+
+// literals.cc, intervals.cc. They give nothing, and take nothing, if none comes next.
+std::optional<Value> literal(Tokens& in);
+std::optional<Value> interval_literal(Tokens& in);
+// `DAY` or `DAY TO SECOND`.
+DataType interval_type(Tokens& in);
+
+// types.cc
+DataType data_type(Tokens& in);
+Field column_definition(Tokens& in);
+
+}  // namespace graft::parser

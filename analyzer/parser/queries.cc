@@ -1,0 +1,214 @@
+#include <fmt/format.h>
+
+#include "graft/analyzer/parser/grammar.h"
+
+namespace graft::parser {
+namespace {
+
+Plan select_all(Plan child) {
+  return Select(false, {Star(NameParts(), Exprs())}, {}, Expr(), {}, std::move(child));
+}
+
+// In GROUP BY and ORDER BY, a whole number is a position.
+Expr key(Tokens& in) {
+  const size_t start = in.position();
+  Expr value = expression(in);
+  const auto* literal = value.as(Literal);
+  if (!literal || !literal->value.type().is(TypeId::integer)) return value;
+  return in.finish(start, Ordinal(literal->value.integer()));
+}
+
+// `a`, `(a, b)` or `()`.
+Expr key_tuple(Tokens& in) {
+  if (in.accept("(", ")")) return Tuple(Exprs());
+  if (!in.at("(") || at_query(in, 1) || !in.at_any({",", ")"}, in.closing(0) + 1)) {
+    return Tuple(Exprs{key(in)});
+  }
+  return Tuple(in.parenthesized([](Tokens& in) { return in.list(key); }));
+}
+
+// ROLLUP, CUBE or GROUPING SETS; or else what `otherwise` reads.
+Expr multi_grouping(Tokens& in, Expr (*otherwise)(Tokens&)) {
+  const size_t start = in.position();
+  Expr grouping;
+  if (in.accept("ROLLUP", "(")) {
+    grouping = Rollup(in.list(key_tuple));
+  } else if (in.accept("CUBE", "(")) {
+    grouping = Cube(in.list(key_tuple));
+  } else if (in.accept("GROUPING", "SETS", "(")) {
+    const Tokens::Nested nested(in);
+    grouping = GroupingSets(in.list([](Tokens& in) { return multi_grouping(in, key_tuple); }));
+  } else {
+    return otherwise(in);
+  }
+  in.expect(")");
+  return in.finish(start, std::move(grouping));
+}
+
+[[gnu::noinline]] Exprs group_by(Tokens& in) {
+  const size_t start = in.position();
+  Exprs keys = in.list([](Tokens& in) {
+    return in.accept("(", ")") ? GroupingSets(Exprs{Tuple(Exprs())}) : multi_grouping(in, key);
+  });
+  if (!in.at_any({"WITH", "GROUPING"})) return keys;
+  Exprs tuples;
+  for (const Expr& one : keys) tuples.push_back(Tuple(Exprs{one}));
+  if (in.accept("WITH", "ROLLUP")) return {in.finish(start, Rollup(std::move(tuples)))};
+  if (in.accept("WITH", "CUBE")) return {in.finish(start, Cube(std::move(tuples)))};
+  // `GROUP BY a, b GROUPING SETS (a)`: b is a key too, though of no set.
+  const Expr sets = multi_grouping(in, [](Tokens& in) -> Expr { in.fail("ROLLUP or CUBE"); });
+  return {in.finish(start, ChosenSets(std::move(keys), sets))};
+}
+
+Expr sort_key(Tokens& in) {
+  const size_t start = in.position();
+  Expr value = key(in);
+  const bool ascending = !in.accept("DESC");
+  if (ascending) in.accept("ASC");
+  const bool nulls_first =
+      in.accept("NULLS", "FIRST") || (!in.accept("NULLS", "LAST") && ascending);
+  return in.finish(start, SortOrder(std::move(value), ascending, nulls_first));
+}
+
+// `source` is absent unless FROM came first.
+Plan select(Tokens& in, Plan source) {
+  const size_t start = in.position();
+  in.expect("SELECT");
+  if (in.at("TRANSFORM") && in.at("(", 1) && in.at_any({"USING", "ROW"}, in.closing(1) + 1)) {
+    in.unsupported("TRANSFORM with a script");
+  }
+  const bool distinct = in.accept("DISTINCT");
+  if (!distinct && !in.at_any({",", ".", "FROM", "AS"}, 1)) in.accept("ALL");
+  Exprs columns = in.list(named_expression);
+  if (!source) source = in.accept("FROM") ? from_clause(in) : Values({}, {Tuple(Exprs())});
+  if (const size_t where = in.position(); in.accept("WHERE")) {
+    source = in.finish(where, Filter(expression(in), std::move(source)));
+  }
+  Exprs grouping = in.accept("GROUP", "BY") ? group_by(in) : Exprs();
+  const Expr having = in.accept("HAVING") ? expression(in) : Expr();
+  return in.finish(start, Select(distinct, std::move(columns), std::move(grouping), having, {},
+                                 std::move(source)));
+}
+
+Plan query_primary(Tokens& in) {
+  const size_t start = in.position();
+  if (in.at("SELECT")) return select(in, Plan());
+  if (in.at("(")) return in.parenthesized(query);
+  if (in.at("VALUES")) return inline_table(in);
+  if (in.accept("TABLE")) return in.finish(start, UnresolvedRelation(in.dotted_name()));
+  if (!in.accept("FROM")) in.fail("a query");
+  Plan source = from_clause(in);
+  if (in.at("SELECT")) return select(in, std::move(source));
+  if (in.accept("WHERE")) source = Filter(expression(in), std::move(source));
+  return in.finish(start, select_all(std::move(source)));
+}
+
+Plan intersection(Tokens& in) {
+  const size_t start = in.position();
+  Plan first = query_primary(in);
+  if (!in.at("INTERSECT")) return first;
+  Plans inputs{first};
+  while (in.accept("INTERSECT")) {
+    if (in.at("ALL")) in.unsupported("INTERSECT ALL");
+    in.accept("DISTINCT");
+    inputs.push_back(query_primary(in));
+  }
+  return in.finish(start, Intersect(std::move(inputs)));
+}
+
+// A run of one operator becomes one node.
+[[gnu::noinline]] Plan set_operation(Tokens& in, Plan first) {
+  Plans inputs{std::move(first)};
+  if (in.at("UNION") && in.at("ALL", 1)) {
+    while (in.accept("UNION", "ALL")) inputs.push_back(intersection(in));
+    return UnionAll(std::move(inputs));
+  }
+  if (in.at("UNION")) {
+    while (!in.at("ALL", 1) && in.accept("UNION")) {
+      in.accept("DISTINCT");
+      inputs.push_back(intersection(in));
+    }
+    return UnionDistinct(std::move(inputs));
+  }
+  while (in.accept_any({"EXCEPT", "MINUS"})) {
+    if (in.at("ALL")) in.unsupported("EXCEPT ALL");
+    in.accept("DISTINCT");
+    inputs.push_back(intersection(in));
+  }
+  return Except(std::move(inputs));
+}
+
+[[gnu::noinline]] Plan ordered_and_limited(Tokens& in, size_t start, Plan plan) {
+  if (in.accept("ORDER", "BY")) {
+    const auto* select = plan.as(Select);
+    if (!select || !select->order.empty()) plan = select_all(std::move(plan));
+    plan = in.finish(start, Ref<SelectKind>(plan).with(Select.order = in.list(sort_key)));
+  }
+  if (in.at_any({"SORT", "CLUSTER", "DISTRIBUTE"}) && in.at("BY", 1)) {
+    in.unsupported("SORT BY, CLUSTER BY or DISTRIBUTE BY");
+  }
+  if (in.at("WINDOW")) in.unsupported("window functions");
+  const size_t limit = in.position();
+  const Expr count = !in.accept("LIMIT", "ALL") && in.accept("LIMIT") ? expression(in) : Expr();
+  const Expr offset = in.accept("OFFSET") ? expression(in) : Expr();
+  if (in.at("|>")) in.unsupported("pipe syntax");
+  if (!count && !offset) return plan;
+  return in.finish(limit, UnresolvedLimit(count, offset, std::move(plan)));
+}
+
+Plan definition(Tokens& in) {
+  const size_t start = in.position();
+  TableName name{in.name()};
+  ColumnNames columns = in.at("(") && !at_query(in, 1) ? in.name_list() : ColumnNames();
+  if (in.at("MAX") && in.at("RECURSION", 1)) in.unsupported("recursive WITH queries");
+  in.accept("AS");
+  return in.finish(start,
+                   SubqueryAlias(std::move(name), std::move(columns), in.parenthesized(query)));
+}
+
+}  // namespace
+
+bool at_query(const Tokens& in, size_t ahead) {
+  for (int depth = 0; in.at("(", ahead); ++ahead) {
+    // Past the limit on nesting, the answer no longer matters.
+    if (++depth > Tokens::max_nesting) return false;
+    const size_t after = in.closing(ahead) + 1;
+    if (!in.at(TokenKind::end, after) && !in.at_any({")", ";", "UNION", "INTERSECT", "EXCEPT",
+                                                     "MINUS", "ORDER", "LIMIT", "OFFSET", "|>"},
+                                                    after)) {
+      return false;
+    }
+  }
+  if (in.at("SELECT", ahead)) return true;
+  // These words may also be names.
+  return in.at_any({"WITH", "FROM", "VALUES", "TABLE"}, ahead) &&
+         !in.at(TokenKind::end, ahead + 1) &&
+         (!in.at(TokenKind::symbol, ahead + 1) || in.at_any({"(", "-"}, ahead + 1));
+}
+
+bool at_clause(const Tokens& in) {
+  return in.at_any({"FROM", "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "OFFSET", "UNION",
+                    "INTERSECT", "EXCEPT", "MINUS", "SELECT", "WINDOW", "LATERAL"}) ||
+         (in.at_any({"SORT", "CLUSTER", "DISTRIBUTE"}) && in.at("BY", 1));
+}
+
+Ref<WithKind> with_clause(Tokens& in) {
+  const size_t start = in.position();
+  in.expect("WITH");
+  const bool recursive = in.at_name(1) && !in.at("AS", 1) && in.accept("RECURSIVE");
+  return Ref<WithKind>(in.finish(start, With(recursive, in.list(definition), Plan())));
+}
+
+Plan query(Tokens& in) {
+  const Tokens::Nested nested(in);
+  const Plan with = in.at("WITH") ? with_clause(in) : Plan();
+  const size_t start = in.position();
+  Plan plan = intersection(in);
+  while (in.at_any({"UNION", "EXCEPT", "MINUS"})) {
+    plan = in.finish(start, set_operation(in, std::move(plan)));
+  }
+  plan = ordered_and_limited(in, start, std::move(plan));
+  return with ? Ref<WithKind>(with).with(With.body = std::move(plan)) : plan;
+}
+
+}  // namespace graft::parser

@@ -1,0 +1,96 @@
+#include "graft/analyzer/parser/tokens.h"
+
+#include <fmt/format.h>
+
+#include "graft/analyzer/checks/messages.h"
+
+namespace graft::parser {
+
+Tokens::Tokens(std::string_view source, absl::TimeZone zone)
+    : source_(source), source_id_(source_id(source)), zone_(zone) {
+  Lexer lexer(source);
+  do {
+    tokens_.push_back(lexer.next());
+  } while (tokens_.back().kind != TokenKind::end);
+
+  closers_.resize(tokens_.size(), tokens_.size() - 1);
+  std::vector<size_t> open;
+  for (size_t i = 0; i < tokens_.size(); ++i) {
+    if (at("(", i)) open.push_back(i);
+    if (!at(")", i) || open.empty()) continue;
+    closers_[open.back()] = i;
+    open.pop_back();
+  }
+}
+
+void Tokens::expect(std::string_view text) {
+  if (!accept(text)) fail(fmt::format("`{}`", text));
+}
+
+std::string Tokens::name() {
+  if (!at_name()) fail("a name");
+  return unquote(take());
+}
+
+std::vector<std::string> Tokens::dotted_name() {
+  std::vector<std::string> parts;
+  parts.push_back(name());
+  while (at_name(1) && accept(".")) parts.push_back(name());
+  return parts;
+}
+
+std::vector<std::string> Tokens::name_list() {
+  return parenthesized([](Tokens& in) { return in.list(std::mem_fn(&Tokens::name)); });
+}
+
+std::string Tokens::string() {
+  if (!at(TokenKind::string)) fail("a string");
+  std::string text;
+  while (at(TokenKind::string)) text += unquote(take());
+  return text;
+}
+
+std::string_view Tokens::rest() {
+  const size_t start = position_;
+  while (!at(TokenKind::end) && !at(";")) take();
+  if (position_ == start) return {};
+  const Origin origin = since(start);
+  return source_.substr(origin.begin, origin.end - origin.begin);
+}
+
+Origin Tokens::span(const Token& first, const Token& last) const {
+  return {source_id_, static_cast<uint32_t>(first.text.data() - source_.data()),
+          static_cast<uint32_t>(last.text.data() + last.text.size() - source_.data())};
+}
+
+Origin Tokens::since(size_t start) const {
+  return span(tokens_[start], tokens_[std::max(position_, start + 1) - 1]);
+}
+
+void Tokens::fail(std::string_view expected) const {
+  const Origin origin = since(position_);
+  if (at(TokenKind::unclosed_comment)) {
+    throw Error("UNCLOSED_BRACKETED_COMMENT", "This comment is never closed with `*/`.", origin);
+  }
+  if (at(TokenKind::unclosed_quote)) {
+    throw Error("PARSE_SYNTAX_ERROR", "This quote is never closed.", origin);
+  }
+  const std::string found = at(TokenKind::end) || at(";")
+                                ? "the end of the statement"
+                                : fmt::format("`{}`", analyzer::shortened(peek().text));
+  throw Error("PARSE_SYNTAX_ERROR", fmt::format("Expected {}, but found {}.", expected, found),
+              origin);
+}
+
+void Tokens::unsupported(std::string_view feature) const {
+  throw analyzer::unsupported(feature, since(position_));
+}
+
+Tokens::Nested::Nested(Tokens& tokens) : tokens_(tokens) {
+  if (++tokens.depth_ <= max_nesting) return;
+  throw Error("FAILED_TO_PARSE_TOO_COMPLEX",
+              fmt::format("The statement is nested more than {} levels deep.", max_nesting),
+              tokens.since(tokens.position_));
+}
+
+}  // namespace graft::parser

@@ -1,0 +1,106 @@
+#include <absl/strings/numbers.h>
+#include <fmt/format.h>
+
+#include "graft/analyzer/parser/grammar.h"
+
+namespace graft::parser {
+namespace {
+
+int type_parameter(Tokens& in) {
+  int value = 0;
+  if (!in.at(TokenKind::number) || !absl::SimpleAtoi(in.peek().text, &value)) {
+    in.fail("a whole number");
+  }
+  in.take();
+  return value;
+}
+
+DataType decimal_type(Tokens& in, size_t start) {
+  if (!in.accept("(")) return DataType::decimal(10, 0);
+  const int precision = type_parameter(in);
+  const int scale = in.accept(",") ? type_parameter(in) : 0;
+  in.expect(")");
+  try {
+    return DataType::decimal(precision, scale);
+  } catch (Error& error) {
+    error.locate(in.since(start));
+    throw;
+  }
+}
+
+DataType array_type(Tokens& in) {
+  in.expect("<");
+  const DataType element = data_type(in);
+  in.expect(">");
+  return DataType::array(element);
+}
+
+DataType map_type(Tokens& in) {
+  in.expect("<");
+  const DataType key = data_type(in);
+  in.expect(",");
+  const DataType value = data_type(in);
+  in.expect(">");
+  return DataType::map(key, value);
+}
+
+DataType struct_type(Tokens& in) {
+  if (in.accept("<>") || in.accept("<", ">")) return DataType::structure({});
+  in.expect("<");
+  Schema fields = in.list(column_definition);
+  in.expect(">");
+  for (Field& field : fields) field.nullable = true;
+  return DataType::structure(std::move(fields));
+}
+
+}  // namespace
+
+DataType data_type(Tokens& in) {
+  const Tokens::Nested nested(in);
+  const size_t start = in.position();
+  if (in.accept("BOOLEAN")) return TypeId::boolean;
+  if (in.accept_any({"TINYINT", "BYTE"})) return TypeId::tinyint;
+  if (in.accept_any({"SMALLINT", "SHORT"})) return TypeId::smallint;
+  if (in.accept_any({"INT", "INTEGER"})) return TypeId::integer;
+  if (in.accept_any({"BIGINT", "LONG"})) return TypeId::bigint;
+  if (in.accept_any({"FLOAT", "REAL"})) return TypeId::float32;
+  if (in.accept("DOUBLE")) return TypeId::float64;
+  if (in.accept_any({"DECIMAL", "DEC", "NUMERIC"})) return decimal_type(in, start);
+  if (in.at("STRING") && in.at("COLLATE", 1)) in.unsupported("collations");
+  if (in.accept("STRING")) return TypeId::string;
+  if (in.accept_any({"VARCHAR", "CHAR", "CHARACTER"})) {
+    in.parenthesized(type_parameter);
+    return TypeId::string;
+  }
+  if (in.accept("BINARY")) return TypeId::binary;
+  if (in.accept("DATE")) return TypeId::date;
+  if (in.accept("TIMESTAMP_NTZ") || in.accept("TIMESTAMP", "WITHOUT", "TIME", "ZONE")) {
+    return TypeId::timestamp_ntz;
+  }
+  if (in.accept_any({"TIMESTAMP", "TIMESTAMP_LTZ"})) return TypeId::timestamp;
+  if (in.at("INTERVAL") && !in.at(TokenKind::word, 1)) in.unsupported("INTERVAL without units");
+  if (in.accept("INTERVAL")) return interval_type(in);
+  if (in.accept("VOID")) return TypeId::null;
+  if (in.accept("ARRAY")) return array_type(in);
+  if (in.accept("MAP")) return map_type(in);
+  if (in.accept("STRUCT")) return struct_type(in);
+  if (in.at_any({"TIME", "VARIANT", "GEOMETRY", "GEOGRAPHY"})) {
+    in.unsupported(fmt::format("the {} type", absl::AsciiStrToUpper(in.peek().text)));
+  }
+  if (!in.at_name()) in.fail("a type");
+  const std::string name = in.name();
+  throw Error("UNSUPPORTED_DATATYPE", fmt::format("There is no type named `{}`.", name),
+              in.since(start));
+}
+
+Field column_definition(Tokens& in) {
+  Field field{.name = in.name()};
+  in.accept(":");
+  field.type = data_type(in);
+  field.nullable = !in.accept("NOT", "NULL");
+  if (in.at_any({"DEFAULT", "GENERATED"})) in.unsupported("default and generated column values");
+  if (in.accept("COMMENT")) in.string();
+  return field;
+}
+
+}  // namespace graft::parser

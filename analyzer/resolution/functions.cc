@@ -1,0 +1,186 @@
+#include <absl/container/flat_hash_set.h>
+
+#include "graft/algebra/interfaces/function.h"
+#include "graft/algebra/interfaces/phases.h"
+#include "graft/analyzer/checks/messages.h"
+#include "graft/analyzer/resolution/aggregation.h"
+#include "graft/analyzer/resolution/reuse.h"
+#include "graft/analyzer/rules.h"
+#include "graft/rules/registry.h"
+
+namespace graft::analyzer {
+namespace {
+
+// Matches `name(...)` with these arguments, or with any.
+auto applied(const char* name, auto arguments) {
+  return UnresolvedFunction(name, arguments, false, Expr());
+}
+auto function(const char* name, auto... arguments) { return applied(name, list(arguments...)); }
+
+Expr choose(const Expr& condition, const Expr& result, const Expr& otherwise) {
+  return CaseWhen({When(condition, result)}, otherwise);
+}
+
+// The type that `int(x)` and its like cast to.
+DataType type_named(std::string_view name) {
+  using enum TypeId;
+  static const absl::flat_hash_map<std::string_view, DataType> types = {
+      {"boolean", boolean}, {"tinyint", tinyint},     {"smallint", smallint},
+      {"int", integer},     {"bigint", bigint},       {"float", float32},
+      {"double", float64},  {"string", string},       {"binary", binary},
+      {"date", date},       {"timestamp", timestamp}, {"decimal", DataType::decimal(10, 0)}};
+  const auto found = types.find(name);
+  return found == types.end() ? DataType() : found->second;
+}
+
+// One LIKE for each pattern that follows the text.
+Exprs likes(const Exprs& arguments, Context& context) {
+  const Expr text = reusable(arguments[0]);
+  Exprs tests;
+  for (const Expr& pattern : std::span(arguments).subspan(1)) {
+    tests.push_back(Like(copy_of(text, context), pattern, Literal("\\")));
+  }
+  return tests;
+}
+
+// The functions that this file's rules expand.
+constexpr std::array expanded_functions = {
+    "and",    "between",    "coalesce", "equal_null", "grouping", "if",       "ifnull",
+    "ilike",  "isnotnull",  "isnull",   "like",       "mod",      "negative", "not",
+    "nullif", "nullifzero", "nvl",      "nvl2",       "or",       "positive", "zeroifnull"};
+constexpr std::array generators = {"explode",          "explode_outer", "inline",
+                                   "inline_outer",     "json_tuple",    "posexplode",
+                                   "posexplode_outer", "stack"};
+
+bool is_among(std::string_view name, const auto& names) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+Error not_an_aggregate(std::string_view name) {
+  return {"INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
+          fmt::format("`{}` is no aggregate function, so it takes no DISTINCT or FILTER.", name)};
+}
+
+Error unknown_function(const UnresolvedFunctionNode& use, Context& context) {
+  if (is_among(use.name, generators)) return unsupported("generator functions");
+  if (is_among(use.name, expanded_functions) || type_named(use.name)) {
+    if (use.distinct || use.filter) return not_an_aggregate(use.name);
+    return {"WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
+            fmt::format("`{}` cannot take {} arguments.", use.name, use.arguments.size())};
+  }
+  std::vector<std::string> known = context.get<const Registry>().names<Function>();
+  known.insert(known.end(), expanded_functions.begin(), expanded_functions.end());
+  return {"UNRESOLVED_ROUTINE", fmt::format("There is no function named `{}`.{}", use.name,
+                                            did_you_mean(use.name, known))};
+}
+
+Expr aggregate_filter(const Expr& filter) {
+  if (!filter || type_of(filter).is(TypeId::boolean)) return filter;
+  if (type_of(filter).is(TypeId::null)) return cast_to(filter, TypeId::boolean);
+  throw Error(
+      "INVALID_AGGREGATE_FILTER.NOT_BOOLEAN",
+      fmt::format("The filter {} is {}, not BOOLEAN.", quoted(filter), to_sql(type_of(filter))),
+      filter.origin());
+}
+
+}  // namespace
+
+// ResolveCases: each WHEN gets a condition of its own.
+//   CASE x WHEN 1 THEN a END   =>   CASE WHEN x = 1 THEN a ELSE NULL END
+GRAFT_RULE_TO(ResolveCases, Expr) {
+  GRAFT_CASE((operand, tests, results, otherwise),
+             UnresolvedCase(operand, tests, results, otherwise)) {
+    const Expr value = operand ? reusable(operand) : Expr();
+    Exprs branches;
+    for (size_t i = 0; i < tests.size(); ++i) {
+      branches.push_back(
+          When(value ? EqualTo(copy_of(value, context), tests[i]) : tests[i], results[i]));
+    }
+    return CaseWhen(std::move(branches), otherwise ? otherwise : Literal(Value()));
+  };
+}
+
+// ExpandConditionals: the functions that do not evaluate all their arguments.
+GRAFT_RULE_TO(ExpandConditionals, Expr) {
+  GRAFT_CASE((test, a, b), function("if", test, a, b)) { return choose(test, a, b); };
+  GRAFT_CASE((x, a, b), function("nvl2", x, a, b)) { return choose(IsNotNull(x), a, b); };
+  GRAFT_CASE((a, b), function("nvl", a, b) | function("ifnull", a, b)) { return Coalesce({a, b}); };
+  GRAFT_CASE((x), function("zeroifnull", x)) { return Coalesce({x, Literal(0)}); };
+  GRAFT_CASE((values), applied("coalesce", values), when(!values.empty())) {
+    return Coalesce(values);
+  };
+  GRAFT_CASE((x), function("nullifzero", x)) { return unresolved_call("nullif", {x, Literal(0)}); };
+  GRAFT_CASE((a, b), function("nullif", a, b)) {
+    const Expr value = reusable(a);
+    return choose(EqualTo(value, b), Literal(Value::null(type_of(a))), copy_of(value, context));
+  };
+}
+
+// ExpandOperatorFunctions: the functions that are operators by another name, so that later rules
+// have one form to match.
+GRAFT_RULE_TO(ExpandOperatorFunctions, Expr) {
+  GRAFT_CASE((x, low, high), function("between", x, low, high)) {
+    const Expr value = reusable(x);
+    return And(GreaterThanOrEqual(value, low), LessThanOrEqual(copy_of(value, context), high));
+  };
+  GRAFT_CASE((x), function("isnull", x)) { return IsNull(x); };
+  GRAFT_CASE((x), function("isnotnull", x)) { return IsNotNull(x); };
+  GRAFT_CASE((a, b), function("and", a, b)) { return And(a, b); };
+  GRAFT_CASE((a, b), function("or", a, b)) { return Or(a, b); };
+  GRAFT_CASE((a, b), function("equal_null", a, b)) { return EqualNullSafe(a, b); };
+  GRAFT_CASE((a, b), function("mod", a, b)) { return Remainder(a, b); };
+  GRAFT_CASE((x), function("negative", x)) { return Negate(x); };
+  GRAFT_CASE((x), function("positive", x)) {
+    return type_of(x).is_numeric() || type_of(x).is_interval() ? x : Negate(Negate(x));
+  };
+  GRAFT_CASE((name, x), UnresolvedFunction(name, list(x), false, Expr()), when(type_named(name))) {
+    return Cast(x, type_named(name));
+  };
+
+  GRAFT_CASE((use, text, pattern),
+             use = function("like", text, pattern) | function("ilike", text, pattern)) {
+    return unresolved_call(use->name, {text, pattern, Literal("\\")});
+  };
+  GRAFT_CASE((text, pattern, escape), function("like", text, pattern, escape)) {
+    return Like(text, pattern, escape);
+  };
+  GRAFT_CASE((text, pattern, escape), function("ilike", text, pattern, escape)) {
+    return Like(unresolved_call("lower", {text}), unresolved_call("lower", {pattern}), escape);
+  };
+  GRAFT_CASE((arguments), applied("likeany", arguments), when(arguments.size() > 1)) {
+    return disjunction(likes(arguments, context));
+  };
+  GRAFT_CASE((arguments), applied("likeall", arguments), when(arguments.size() > 1)) {
+    return conjunction(likes(arguments, context));
+  };
+}
+
+// ResolveGroupingFunctions: these tell which keys a row's grouping set leaves out.
+GRAFT_RULE_TO(ResolveGroupingFunctions, Expr) {
+  GRAFT_CASE((use, key), use = function("grouping", key)) {
+    return collect_grouping(use, TypeId::tinyint, context);
+  };
+  GRAFT_CASE((use), use = applied("grouping_id", _)) {
+    return collect_grouping(use, TypeId::bigint, context);
+  };
+}
+
+// ResolveFunctions: all the others are in the registry. An aggregate function becomes the column
+// in which its query's Aggregate will give it.
+GRAFT_RULE_TO(ResolveFunctions, Expr) {
+  GRAFT_CASE((use), use = UnresolvedFunction.where()) {
+    if (!context.get<const Registry>().find<Function>(use->name)) {
+      throw unknown_function(*use, context);
+    }
+    const Expr result = call(use->name, use->arguments, context);
+    if (const auto* aggregate = result.as(AggregateCall)) {
+      return collect_aggregate(AggregateCall(aggregate->function, aggregate->arguments,
+                                             use->distinct, aggregate_filter(use->filter)),
+                               context);
+    }
+    if (use->distinct || use->filter) throw not_an_aggregate(use->name);
+    return result;
+  };
+}
+
+}  // namespace graft::analyzer

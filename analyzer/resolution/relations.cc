@@ -1,0 +1,231 @@
+// What FROM can name.
+
+#include <absl/cleanup/cleanup.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+
+#include "graft/algebra/data/coercion.h"
+#include "graft/algebra/interfaces/phases.h"
+#include "graft/analyzer/checks/messages.h"
+#include "graft/analyzer/resolution/resolver.h"
+#include "graft/analyzer/resolution/reuse.h"
+#include "graft/analyzer/rules.h"
+#include "graft/rules/registry.h"
+
+namespace graft::analyzer {
+namespace {
+
+// As in Spark. Each view inside another takes C++ stack.
+constexpr size_t max_view_depth = 100;
+
+NamedPlan qualified(const TableName& name, std::vector<NamedColumn> columns, Plan plan) {
+  const auto table = std::make_shared<const TableName>(name);
+  Names names;
+  for (NamedColumn& column : columns) {
+    names.add({std::move(column.name), std::move(column.value), table});
+  }
+  return named(std::move(names), std::move(plan));
+}
+
+NamedPlan qualified(const TableName& name, const Plan& plan) {
+  std::vector<NamedColumn> columns;
+  for (const AttributeRef& column : output_of(plan)) columns.push_back({column->name, column});
+  return qualified(name, std::move(columns), plan);
+}
+
+CommonTable* find_common_table(const TableName& name, Context& context) {
+  if (name.size() > 1) return nullptr;
+  auto& tables = context.get<Resolver>().common_tables;
+  const auto found = std::find_if(tables.rbegin(), tables.rend(), [&](const CommonTable& table) {
+    return absl::EqualsIgnoreCase(table.name, name[0]);
+  });
+  return found == tables.rend() ? nullptr : &*found;
+}
+
+Plan use_of(CommonTable& table, Context& context) {
+  if (!table.plan) throw unsupported("recursive WITH queries");
+  if (!std::exchange(table.used, true)) return table.plan;
+  if (deterministic(table.plan)) return copy_of(table.plan, context);
+  throw unsupported("reading twice a WITH query whose rows differ each time");
+}
+
+// A view sees nothing of the query that reads it.
+Plan resolve_view(const TableName& name, const Plan& view, Context& context) {
+  if (resolved(view)) return copy_of(view, context);
+  auto& resolver = context.get<Resolver>();
+  std::vector<const Node*> views = resolver.views;
+  if (std::ranges::find(views, view.node()) != views.end()) {
+    throw Error("RECURSIVE_VIEW", fmt::format("The view {} reads itself.", quoted(name)));
+  }
+  if (views.size() == max_view_depth) {
+    throw Error("VIEW_EXCEED_MAX_NESTED_DEPTH",
+                fmt::format("The view {} is inside {} others.", quoted(name), max_view_depth));
+  }
+  count_copy(view, context);
+  views.push_back(view.node());
+  const Override inside(resolver.views, std::move(views));
+  const Override no_scopes(resolver.scopes, {});
+  const Override no_common_tables(resolver.common_tables, {});
+  return resolve_query(view, context);
+}
+
+Error unknown_table(const TableName& name, Context& context) {
+  std::vector<std::string> known = context.get<const Catalog>().names();
+  for (const CommonTable& table : context.get<Resolver>().common_tables)
+    known.push_back(table.name);
+  return {"TABLE_OR_VIEW_NOT_FOUND", fmt::format("There is no table or view named {}.{}",
+                                                 quoted(name), did_you_mean(name.back(), known))};
+}
+
+// parquet.`path`
+std::shared_ptr<const DataSource> source_in(const TableName& name, Context& context) {
+  return name.size() == 2 ? context.get<const Registry>().find<DataSource>(name[0]) : nullptr;
+}
+
+Plan resolve_with(const WithNode& with, Context& context) {
+  auto& tables = context.get<Resolver>().common_tables;
+  const absl::Cleanup leave = [&tables, outer = tables.size()] { tables.resize(outer); };
+  absl::flat_hash_set<std::string> names;
+  for (const Plan& definition : with.definitions) {
+    const std::string& name = definition.as(SubqueryAlias)->name.back();
+    if (!names.insert(absl::AsciiStrToLower(name)).second) {
+      throw Error("DUPLICATED_CTE_NAMES", fmt::format("WITH defines `{}` twice.", name),
+                  definition.origin());
+    }
+    if (with.recursive) tables.push_back({name});
+    Plan plan = resolve_query(definition, context);
+    if (with.recursive) tables.pop_back();
+    tables.push_back({name, std::move(plan)});
+  }
+  return resolve(with.body, context);
+}
+
+// The type of one column of VALUES. Unlike a UNION, it does not read strings as other types.
+DataType column_type(DataType so_far, const Expr& value, size_t column) {
+  const DataType type = type_of(value);
+  const bool mixes_strings = type.is(TypeId::string) != so_far.is(TypeId::string) &&
+                             !type.is(TypeId::null) && !so_far.is(TypeId::null);
+  if (const DataType common = common_type(so_far, type); common && !mixes_strings) return common;
+  throw Error("INVALID_INLINE_TABLE.INCOMPATIBLE_TYPES_IN_INLINE_TABLE",
+              fmt::format("Column {} of VALUES has both {} and {}.", column + 1, to_sql(so_far),
+                          to_sql(type)),
+              value.origin());
+}
+
+Expr inline_value(const Expr& written, Context& context) {
+  const auto* alias = written.as(UnresolvedAlias);
+  Expr value = resolve_alone(alias ? alias->child : written, context);
+  if (value.is(Literal) ||
+      (references(value).empty() && !has_subquery(value) && deterministic(value))) {
+    return value;
+  }
+  throw Error("INVALID_INLINE_TABLE.CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE",
+              fmt::format("VALUES takes constants, which {} is not.", quoted(value)),
+              written.origin());
+}
+
+Plan resolve_values(const Exprs& written, Context& context) {
+  Schema schema;
+  for (const Expr& value : written.at(0).as(Tuple)->values) {
+    const auto* alias = value.as(UnresolvedAlias);
+    schema.push_back(
+        {alias ? alias->name : fmt::format("col{}", schema.size() + 1), TypeId::null, false});
+  }
+  std::vector<Exprs> table;
+  for (const Expr& row : written) {
+    const Exprs& values = row.as(Tuple)->values;
+    if (values.size() != schema.size()) {
+      throw Error("INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH",
+                  fmt::format("Row {} of VALUES has {} columns, and the first has {}.",
+                              table.size() + 1, values.size(), schema.size()),
+                  row.origin());
+    }
+    Exprs& resolved_row = table.emplace_back();
+    for (size_t i = 0; i < values.size(); ++i) {
+      resolved_row.push_back(inline_value(values[i], context));
+      schema[i].type = column_type(schema[i].type, resolved_row[i], i);
+    }
+  }
+  Exprs rows;
+  for (Exprs& row : table) {
+    for (size_t i = 0; i < row.size(); ++i) {
+      row[i] = cast_to(std::move(row[i]), schema[i].type);
+      schema[i].nullable |= nullable(row[i]);
+    }
+    rows.push_back(Tuple(std::move(row)));
+  }
+  Attributes output;
+  for (const Field& field : schema) output.push_back(new_attribute(field, context));
+  return named(Values(std::move(output), std::move(rows)));
+}
+
+Value constant_argument(const Expr& written, Context& context) {
+  const Expr argument = resolve_alone(written, context);
+  if (foldable(argument)) return context.get<const Evaluator>().evaluate(argument, context);
+  throw Error("NON_FOLDABLE_ARGUMENT",
+              fmt::format("A table function takes constants, which {} is not.", quoted(argument)),
+              written.origin());
+}
+
+}  // namespace
+
+// ResolveRelations: a name is a WITH query, else in the catalog, else a source and a path.
+GRAFT_RULE_TO(ResolveRelations, Plan) {
+  GRAFT_CASE((name), UnresolvedRelation(name)) {
+    if (CommonTable* table = find_common_table(name, context)) {
+      return qualified(name, use_of(*table, context));
+    }
+    if (const auto entry = context.get<const Catalog>().find(name)) {
+      return qualified(name, entry->relation ? scan_of({name.back(), entry->relation}, context)
+                                             : resolve_view(name, entry->view, context));
+    }
+    if (const auto source = source_in(name, context)) {
+      return named(scan_of({name[1], source->open({{"path", name[1]}}, {}, context)}, context));
+    }
+    throw unknown_table(name, context);
+  };
+}
+
+// ResolveCommonTables: each definition is resolved once, where it stands, and put in at each use.
+GRAFT_RULE_TO(ResolveCommonTables, Plan) {
+  GRAFT_CASE((with), with = With.where()) { return resolve_with(*with, context); };
+}
+
+GRAFT_RULE_TO(ResolveTableFunctions, Plan) {
+  GRAFT_CASE((name, arguments), UnresolvedTableFunction(name, arguments)) {
+    const auto& registry = context.get<const Registry>();
+    const auto function = registry.find<TableFunction>(name);
+    if (!function) {
+      throw Error("UNRESOLVABLE_TABLE_VALUED_FUNCTION",
+                  fmt::format("There is no table function named `{}`.{}", name,
+                              did_you_mean(name, registry.names<TableFunction>())));
+    }
+    std::vector<Value> values;
+    for (const Expr& argument : arguments) values.push_back(constant_argument(argument, context));
+    return named(scan_of({name, function->open(values)}, context));
+  };
+}
+
+GRAFT_RULE_TO(ResolveInlineTables, Plan) {
+  GRAFT_CASE((rows), UnresolvedValues(rows)) { return resolve_values(rows, context); };
+}
+
+// ResolveTableAliases: `AS t` changes only the names in scope; `AS t(a, b)` also renames columns.
+GRAFT_RULE_TO(ResolveTableAliases, Plan) {
+  GRAFT_CASE((name, input), SubqueryAlias(name, ColumnNames(), input = Named.where())) {
+    const NamedPlan shown = without_hidden(input, context);
+    return qualified(name, shown->names->columns(), shown->plan);
+  };
+  GRAFT_CASE((name, renames, names, plan), SubqueryAlias(name, renames, Named(names, plan))) {
+    std::vector<NamedColumn> columns = names->visible();
+    if (columns.size() != renames.size()) {
+      throw Error("ASSIGNMENT_ARITY_MISMATCH",
+                  fmt::format("{} lists {} names for {} columns.", quoted(name), renames.size(),
+                              columns.size()));
+    }
+    for (size_t i = 0; i < columns.size(); ++i) columns[i].name = renames[i];
+    return qualified(name, project(std::move(columns), plan, context)->plan);
+  };
+}
+
+}  // namespace graft::analyzer

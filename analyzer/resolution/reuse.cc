@@ -1,0 +1,92 @@
+#include "graft/analyzer/resolution/reuse.h"
+
+#include "graft/analyzer/resolution/resolver.h"
+
+namespace graft::analyzer {
+namespace {
+
+constexpr uint64_t max_copied_nodes = 4'000'000;
+
+// Every column but those in `outer` gets a fresh id.
+template <class T>
+T renumbered(const T& tree, const ColumnSet& outer, Context& context) {
+  absl::flat_hash_map<ColumnId, ColumnId> fresh;
+  const auto fresh_for = [&](ColumnId id) {
+    const auto [found, is_new] = fresh.try_emplace(id);
+    if (is_new) found->second = context.fresh_id();
+    return found->second;
+  };
+  const auto renumber = GRAFT_CASES {
+    GRAFT_CASE((column), column = Attribute.where(), when(!outer.contains(column->id))) {
+      return column.with(Attribute.id = fresh_for(column->id));
+    };
+    GRAFT_CASE((alias), alias = Alias.where()) {
+      return alias.with(Alias.id = fresh_for(alias->id));
+    };
+  };
+  return tree.transform(renumber, Scope::enter_nested);
+}
+
+bool is_source_of_chance(const Expr& expr) {
+  const auto is_deterministic = [](const Expr& child) { return deterministic(child); };
+  return !deterministic(expr) && std::ranges::all_of(expr.children(), is_deterministic);
+}
+
+}  // namespace
+
+Expr reusable(const Expr& expr) {
+  if (deterministic(expr)) return expr;
+  return expr.transform(GRAFT_CASES {
+    GRAFT_CASE((value, id), Draw(Draw(value, _), id)) { return Draw(value, id); };
+    GRAFT_CASE((value), value = any<Expr>(), when(is_source_of_chance(value))) {
+      return Draw(value, context.fresh_id());
+    };
+  });
+}
+
+void count_copy(const Tree& tree, Context& context) {
+  if ((context.get<Resolver>().copied_nodes += tree.size()) <= max_copied_nodes) return;
+  throw Error("QUERY_TOO_COMPLEX",
+              fmt::format("Putting views, WITH queries and reused values in place grows the query "
+                          "by more than {} nodes.",
+                          max_copied_nodes));
+}
+
+Expr copy_of(const Expr& expr, Context& context) {
+  count_copy(expr, context);
+  if (!deterministic(expr)) {
+    for (const auto& draw : collect(expr, Draw)) {
+      context.get<Resolver>().repeated_draws.insert(draw->id);
+    }
+  }
+  return has_subquery(expr) ? renumbered(expr, references(expr), context) : expr;
+}
+
+Plan copy_of(const Plan& plan, Context& context) {
+  count_copy(plan, context);
+  return renumbered(plan, outer_references(plan), context);
+}
+
+Plan draw_once(std::span<Expr* const> exprs, const Plan& input) {
+  Exprs columns;
+  absl::flat_hash_map<uint32_t, Expr> drawn;
+  const auto take_out = GRAFT_CASES {
+    GRAFT_CASE((value, id), Draw(value, id)) {
+      if (!context.get<Resolver>().repeated_draws.contains(id)) return value;
+      Expr& column = drawn[id];
+      if (!column) {
+        columns.push_back(new_alias(value, to_string(value, Detail::brief), context));
+        column = to_attribute(columns.back());
+      }
+      return column;
+    };
+  };
+  for (Expr* expr : exprs) {
+    if (expr->may_contain(Draw)) *expr = expr->transform(take_out);
+  }
+  if (columns.empty()) return input;
+  columns.insert(columns.begin(), output_of(input).begin(), output_of(input).end());
+  return Project(std::move(columns), input);
+}
+
+}  // namespace graft::analyzer
