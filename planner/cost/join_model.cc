@@ -51,10 +51,10 @@ double distinct_keys(const JoinInputs& inputs, Side side) {
   return product;
 }
 
-// A column whose values nobody counted is taken to refer to the column that it is joined with, and
-// so to fill its range no more densely.
+// A table's column whose values nobody counted is taken to refer to the one that it is joined with,
+// and so to fill its range no more densely.
 void tighten_guess(ColumnEstimate& column, const ColumnEstimate& partner) {
-  if (!column.guessed) return;
+  if (!column.guessed || column.table == 0 || partner.table == 0) return;
   double spread = 1;
   if (column.range && partner.range) {
     spread =
