@@ -20,20 +20,34 @@ Error unsupported(std::string_view subclass, const std::string& message, const P
           where.origin()};
 }
 
-// A plan that has all the values of `columns` that `plan` has, and has them again when it is run a
-// second time, as far as one can be found.
-Plan repeatable_source(Plan plan, const ColumnSet& columns) {
-  while (!deterministic(plan) || contains(plan, Limit)) {
-    const Plans children = plan.children();
-    const bool only_drops_rows =
-        plan.is(Limit) || plan.is(Filter) || plan.is(Project) || plan.is(Sort);
-    Plan source;
-    for (size_t i = 0; i < children.size(); ++i) {
-      const bool unpadded = only_drops_rows || plan.facts().passes[i];
-      if (unpadded && output_ids(children[i]).includes(columns)) source = children[i];
-    }
-    if (!source) break;
-    plan = source;
+// Each subquery's domain is a copy of a plan that holds the domains of those before it.
+constexpr uint32_t largest_domain = 2000;
+
+bool keeps_first_child_rows(const Plan& plan) {
+  const auto* join = plan.as(Join);
+  if (join) return join->type == left || join->type == single;
+  return plan.is(Project) || plan.is(Sort) || plan.is(MarkJoin);
+}
+
+// The child that has all the values of `columns` that `plan` has, if there is one.
+Plan child_with(const ColumnSet& columns, const Plan& plan) {
+  const Plans children = plan.children();
+  for (size_t i = 0; i < children.size(); ++i) {
+    const bool unpadded = plan.facts().passes[i] || plan.is(Limit) || plan.is(Filter) ||
+                          (i == 0 && keeps_first_child_rows(plan));
+    if (unpadded && output_ids(children[i]).includes(columns)) return children[i];
+  }
+  return {};
+}
+
+// What to copy for the domain of `columns`. It has values that `plan` lacks only where a copy of
+// `plan` could give other rows than the original, or would be too large.
+Plan domain_source(Plan plan, const ColumnSet& columns) {
+  while (const Plan child = child_with(columns, plan)) {
+    const bool copyable =
+        deterministic(plan) && plan.size() <= largest_domain && !contains(plan, Limit);
+    if (copyable && !keeps_first_child_rows(plan)) break;
+    plan = child;
   }
   if (deterministic(plan)) return plan;
   throw unsupported("NON_DETERMINISTIC_OUTER_QUERY",
@@ -140,7 +154,7 @@ class Decorrelator {
 
   // One row for each combination of the outer columns, grounded.
   Flat domain() {
-    const Copy copy = fresh_copy(repeatable_source(outer_, correlated_), context_);
+    const Copy copy = fresh_copy(domain_source(outer_, correlated_), context_);
     Flat flat{{}, true};
     Exprs keys;
     for (const Expr& column : outer_columns()) {
