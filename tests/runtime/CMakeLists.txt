@@ -1,0 +1,2 @@
+graft_test(runtime hwy::hwy)
+add_dependencies(runtime_test functions_module)
