@@ -10,7 +10,8 @@ READY := $(GRAFT_TOOLCHAIN)/.ready
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 
-DEMO := --plugin build/lib/libexample_rule.so -f examples/rule_plugin/demo.sql
+DEMO := --table sales=examples/rule_plugin/sales.csv -f examples/rule_plugin/demo.sql
+DEMO_PLUGIN := --plugin build/lib/examples/libexample_rule.so
 
 .PHONY: all build configure test demo lint bench install package toolchain clean
 
@@ -27,11 +28,11 @@ test: build
 demo: all
 	@cmake --build --preset default -j $(JOBS) --target example_rule
 	@echo; cat examples/rule_plugin/demo.sql
-	@echo; build/bin/graft sql $(DEMO)
+	@echo; build/bin/graft sql $(DEMO) $(DEMO_PLUGIN)
 	@printf '\nThe optimized plan without the plugin:\n\n'
-	@build/bin/graft explain --phase optimized -f examples/rule_plugin/demo.sql
-	@printf '\nAnd with it:\n\n'
 	@build/bin/graft explain --phase optimized $(DEMO)
+	@printf '\nAnd with it:\n\n'
+	@build/bin/graft explain --phase optimized $(DEMO) $(DEMO_PLUGIN)
 
 # Checks chosen files or folders: make lint PATHS="session tools/cli/main.cc"
 lint: configure

@@ -18,7 +18,6 @@ std::string source_name(fs::path file, const std::vector<std::string>& sources) 
   for (; file.has_extension(); file = file.stem()) {
     std::string name = absl::AsciiStrToLower(file.extension().string().substr(1));
     if (std::ranges::binary_search(sources, name)) return name;
-    if (name == "tsv" && std::ranges::binary_search(sources, "csv")) return "csv";
   }
   return {};
 }

@@ -28,7 +28,7 @@ GRAFT_NODE(CreateView, Statement, (TableName, name), (Plan, query), (bool, tempo
 // CREATE TEMPORARY VIEW or CREATE TABLE with `USING source OPTIONS (path ...)`: it reads the data
 // where it is. `schema` may be empty.
 GRAFT_NODE(CreateSourceView, Statement, (TableName, name), (Schema, schema), (std::string, source),
-           (Options, options), (IfExists, if_exists));
+           (Options, options), (bool, temporary), (IfExists, if_exists));
 
 // With a `schema`, or else AS `query`.
 GRAFT_NODE(CreateTable, Statement, (TableName, name), (Schema, schema), (Plan, query),

@@ -68,7 +68,7 @@ Statement create_table(Tokens& in, TableName name, IfExists if_exists) {
     if (has_query) in.unsupported("writing a query's rows to a data source");
     return CreateSourceView(std::move(name), std::move(schema),
                             storage.source.empty() ? "parquet" : storage.source,
-                            std::move(storage.options), if_exists);
+                            std::move(storage.options), false, if_exists);
   }
   if (!schema.empty()) return CreateTable(std::move(name), std::move(schema), Plan(), if_exists);
   if (!has_query) in.fail("a list of columns, OPTIONS or AS");
@@ -87,7 +87,7 @@ Statement create_view(Tokens& in, TableName name, bool temporary, IfExists if_ex
     Schema schema = optional_schema(in);
     Storage storage = storage_clauses(in);
     return CreateSourceView(std::move(name), std::move(schema), std::move(storage.source),
-                            std::move(storage.options), if_exists);
+                            std::move(storage.options), true, if_exists);
   }
   ColumnNames columns;
   if (in.at("(")) columns = in.parenthesized([](Tokens& in) { return in.list(view_column); });

@@ -1,9 +1,11 @@
 // CREATE and DROP, of tables and views.
 
+#include <absl/strings/ascii.h>
 #include <fmt/ranges.h>
 
 #include <utility>
 
+#include "graft/algebra/plans/unresolved.h"
 #include "graft/session/statements/statements.h"
 
 namespace graft::statements {
@@ -49,6 +51,28 @@ class WithoutView : public Catalog {
   TableKey view_;
 };
 
+// So that a view goes on reading a table that a temporary view hides later, or that it hides
+// itself.
+Plan qualify_tables(const Plan& query, const TableStore& tables) {
+  TableNames local;
+  for (const auto& with : collect(query, With, Scope::enter_nested)) {
+    for (const Plan& definition : with->definitions) {
+      local.insert(absl::AsciiStrToLower(definition.as(SubqueryAlias)->name.back()));
+    }
+  }
+  const auto is_table = [&](const TableName& name) {
+    const auto found = tables.find(name);
+    return found && found->key.space == Space::schema && !local.contains(found->key.name);
+  };
+  return query.transform(
+      GRAFT_CASES {
+        GRAFT_CASE((name), UnresolvedRelation(name), when(name.size() == 1 && is_table(name))) {
+          return UnresolvedRelation(TableName{"spark_catalog", "default", name[0]});
+        };
+      },
+      Scope::enter_nested);
+}
+
 std::shared_ptr<const DataSource> require_source(const std::string& name,
                                                  const Registry& registry) {
   if (auto source = registry.find<DataSource>(name)) return source;
@@ -71,7 +95,7 @@ CatalogEntry define_view(const Job& job, const TableKey& key, const Plan& query)
   context.provide<const Catalog>(catalog);
   const auto analysis = job.session().registry.require_phase(phases::analysis);
   require_distinct_names(to_schema(output_of(Plan(analysis->run(query, context)))));
-  return {.view = query};
+  return {.view = qualify_tables(query, job.session().tables)};
 }
 
 GRAFT_RULE_TO(RunCreate, Outcome, .mandatory = true) {
@@ -81,7 +105,8 @@ GRAFT_RULE_TO(RunCreate, Outcome, .mandatory = true) {
                   [&](const TableKey& key) { return define_view(job, key, query); });
   };
   GRAFT_CASE((view), view = CreateSourceView.where()) {
-    return create(context.get<Job>(), view->name, Space::temporary, view->if_exists, [&](auto&) {
+    const Space space = view->temporary ? Space::temporary : Space::schema;
+    return create(context.get<Job>(), view->name, space, view->if_exists, [&](auto&) {
       require_distinct_names(view->schema);
       const auto source = require_source(view->source, context.get<const Registry>());
       return CatalogEntry{source->open(view->options, view->schema, context)};

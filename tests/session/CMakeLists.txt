@@ -1,0 +1,2 @@
+graft_test(session)
+add_dependencies(session_test modules)
