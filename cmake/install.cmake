@@ -11,6 +11,9 @@ set_property(TARGET graft_cli graft-manifest PROPERTY INSTALL_RPATH
              $ORIGIN/../lib $ORIGIN/../lib/graft/deps)
 set_property(TARGET graft PROPERTY INSTALL_RPATH $ORIGIN/graft/deps)
 set_property(TARGET ${modules} PROPERTY INSTALL_RPATH $ORIGIN/.. $ORIGIN/deps)
+# The build folder has the same layout. A path that is to be rewritten would be padded with empty
+# entries, which load libraries from the working directory.
+set_property(TARGET graft graft_cli graft-manifest ${modules} PROPERTY BUILD_WITH_INSTALL_RPATH ON)
 
 set_target_properties(graft_headers PROPERTIES EXPORT_NAME headers)
 install(TARGETS graft graft_headers EXPORT graft RUNTIME_DEPENDENCY_SET needed
