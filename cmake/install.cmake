@@ -26,6 +26,7 @@ install(DIRECTORY trees rules algebra runtime session DESTINATION include/graft
         FILES_MATCHING PATTERN *.h)
 
 # The toolchain lives in a cache folder, which an installation must outlast.
+install(CODE "if(POLICY CMP0207)\n cmake_policy(SET CMP0207 NEW)\n endif()" COMPONENT dependencies)
 install(RUNTIME_DEPENDENCY_SET needed DESTINATION lib/graft/deps COMPONENT dependencies
         POST_EXCLUDE_REGEXES "^(/usr)?/lib")
 
