@@ -74,7 +74,7 @@ TEST_F(Installation, ServesFindPackage) {
   project.write("main.cc", R"(#include "graft/session/session.h"
     int main() { return graft::Session().sql("SELECT 6 * 7").rows()[0][0].integer(); })");
   run({CMAKE_COMMAND, "-GNinja", "-S", project.path, "-B", project.path / "build",
-       "-DCMAKE_CXX_COMPILER=" COMPILER, "-DCMAKE_CXX_SCAN_FOR_MODULES=OFF",
+       std::string("-DCMAKE_CXX_COMPILER=") + COMPILER, "-DCMAKE_CXX_SCAN_FOR_MODULES=OFF",
        "-DCMAKE_PREFIX_PATH=" + prefix_.path.string()});
   run({CMAKE_COMMAND, "--build", project.path / "build"});
   EXPECT_EQ(Process({project.path / "build/user"}).finish().status, 42);
