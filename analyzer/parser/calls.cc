@@ -27,7 +27,7 @@ Expr trim(Tokens& in) {
   const Expr first = expression(in);
   if (!has_side && in.at(")")) return unresolved_call(function, {first});
   if (has_side || !in.accept(",")) in.expect("FROM");
-  return unresolved_call(function, {expression(in), first});
+  return unresolved_call(function, {first, expression(in)});
 }
 
 // Arguments that a keyword may separate in place of each comma: `text FROM 2 FOR 3`.

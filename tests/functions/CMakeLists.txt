@@ -1,0 +1,2 @@
+graft_test(functions)
+add_dependencies(functions_test functions_module)
