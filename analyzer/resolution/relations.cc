@@ -15,9 +15,6 @@
 namespace graft::analyzer {
 namespace {
 
-// As in Spark. Each view inside another takes C++ stack.
-constexpr size_t max_view_depth = 100;
-
 NamedPlan qualified(const TableName& name, std::vector<NamedColumn> columns, Plan plan) {
   const auto table = std::make_shared<const TableName>(name);
   Names names;
@@ -53,17 +50,12 @@ Plan use_of(CommonTable& table, Context& context) {
 Plan resolve_view(const TableName& name, const Plan& view, Context& context) {
   if (resolved(view)) return copy_of(view, context);
   auto& resolver = context.get<Resolver>();
-  std::vector<const Node*> views = resolver.views;
-  if (std::ranges::find(views, view.node()) != views.end()) {
+  const auto [seen, is_first_use] = resolver.views.try_emplace(view, false);
+  if (seen->second) {
     throw Error("RECURSIVE_VIEW", fmt::format("The view {} reads itself.", quoted(name)));
   }
-  if (views.size() == max_view_depth) {
-    throw Error("VIEW_EXCEED_MAX_NESTED_DEPTH",
-                fmt::format("The view {} is inside {} others.", quoted(name), max_view_depth));
-  }
-  count_copy(view, context);
-  views.push_back(view.node());
-  const Override inside(resolver.views, std::move(views));
+  if (!is_first_use) count_copy(view, context);
+  const Override inside(seen->second, true);
   const Override no_scopes(resolver.scopes, {});
   const Override no_common_tables(resolver.common_tables, {});
   return resolve_query(view, context);

@@ -12,6 +12,8 @@ namespace {
 
 // The built-in rules take a handful of steps at one node.
 constexpr int max_steps = 100;
+// Subqueries in expressions, WITH and views take C++ stack. Views get past the parser's limit.
+constexpr int max_depth = 600;
 
 [[noreturn]] void explain_failure(const Tree& node, Context& context) {
   auto error = context.get<Resolver>().phase->first<std::optional<Error>>(node, context);
@@ -108,6 +110,13 @@ NameScope scope_of(Clause clause, const NamedPlan& input) {
 }
 
 NamedPlan resolve(const Plan& plan, Context& context) {
+  int& depth = context.get<Resolver>().depth;
+  const Override inside(depth, depth + 1);
+  if (depth > max_depth) {
+    throw Error(
+        "QUERY_TOO_COMPLEX",
+        fmt::format("Views and subqueries are nested more than {} levels deep.", max_depth));
+  }
   const Plan result = resolve_bottom_up(plan, context);
   if (!result.is(Named)) explain_failure(result, context);
   return NamedPlan(result);

@@ -3,6 +3,7 @@
 // What the on-demand rules share while one plan is being resolved.
 
 #include <absl/container/flat_hash_set.h>
+#include <absl/container/node_hash_map.h>
 
 #include <memory>
 #include <utility>
@@ -36,15 +37,18 @@ struct CommonTable {
   bool used = false;
 };
 
-// A service in the context. Its lists have the innermost last.
+// A service in the context. Its vectors have the innermost last.
 struct Resolver {
   std::shared_ptr<const Phase> phase;
   std::vector<const NameScope*> scopes{};
   std::vector<CommonTable> common_tables{};
-  std::vector<const Node*> views{};
+  // The views that have been read, and whether each is being resolved now.
+  absl::node_hash_map<Plan, bool> views{};
+  int depth = 0;  // of queries inside queries
   // For reuse.h.
   absl::flat_hash_set<ColumnId> repeated_draws{};
   uint64_t copied_nodes = 0;
+  uint64_t copied_operators = 0;
 };
 
 // Gives a variable another value for as long as it lives.

@@ -5,7 +5,20 @@
 namespace graft::analyzer {
 namespace {
 
-constexpr uint64_t max_copied_nodes = 4'000'000;
+constexpr uint64_t max_copied_nodes = 2'000'000;
+// Each operator keeps sets of column ids, so their memory grows with the square of this.
+constexpr uint64_t max_copied_operators = 20'000;
+
+uint64_t count_operators(const Tree& tree) {
+  uint64_t count = 0;
+  const auto visit = [&](const Tree& node) {
+    if (!Plan::holds(node)) return has_subquery(node) ? Next::descend : Next::skip_children;
+    ++count;
+    return Next::descend;
+  };
+  walk(tree, visit, KindSet::all(), Scope::enter_nested);
+  return count;
+}
 
 // Every column but those in `outer` gets a fresh id.
 template <class T>
@@ -45,11 +58,17 @@ Expr reusable(const Expr& expr) {
 }
 
 void count_copy(const Tree& tree, Context& context) {
-  if ((context.get<Resolver>().copied_nodes += tree.size()) <= max_copied_nodes) return;
-  throw Error("QUERY_TOO_COMPLEX",
-              fmt::format("Putting views, WITH queries and reused values in place grows the query "
-                          "by more than {} nodes.",
-                          max_copied_nodes));
+  auto& resolver = context.get<Resolver>();
+  resolver.copied_nodes += tree.size();
+  resolver.copied_operators += count_operators(tree);
+  if (resolver.copied_nodes > max_copied_nodes ||
+      resolver.copied_operators > max_copied_operators) {
+    throw Error(
+        "QUERY_TOO_COMPLEX",
+        fmt::format("Repeating views, WITH queries and values at each use grows the query by "
+                    "more than {} operators or {} nodes.",
+                    max_copied_operators, max_copied_nodes));
+  }
 }
 
 Expr copy_of(const Expr& expr, Context& context) {

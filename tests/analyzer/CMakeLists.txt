@@ -1,0 +1,2 @@
+graft_test(analyzer)
+add_dependencies(analyzer_test modules)
