@@ -38,7 +38,9 @@ Int128 magnitude(const Expr& expr) {
 
 bool may_equal(const Expr& expr, int stored) {
   const auto* literal = expr.as(Literal);
-  if (!literal) return true;
+  if (!literal || type_of(expr).is_nested() || type_of(expr).storage() == Storage::string) {
+    return true;
+  }
   const Value& value = literal->value;
   if (value.is_null()) return false;
   return value.type().is_floating() ? value.real() == stored : value.wide() == stored;

@@ -18,28 +18,34 @@ using ColumnNames = std::vector<std::string>;
 // A table, a view, or a definition of an enclosing With.
 GRAFT_NODE(UnresolvedRelation, Plan, (TableName, name));
 GRAFT_BEHAVIOUR(UnresolvedRelation);
+GRAFT_SHOW(UnresolvedRelation);
 
 GRAFT_NODE(UnresolvedTableFunction, Plan, (std::string, name), (Exprs, arguments));
 GRAFT_BEHAVIOUR(UnresolvedTableFunction);
+GRAFT_SHOW(UnresolvedTableFunction);
 
 // `rows` are Tuples.
 GRAFT_NODE(UnresolvedValues, Plan, (Exprs, rows));
 GRAFT_BEHAVIOUR(UnresolvedValues);
+GRAFT_SHOW(UnresolvedValues);
 
 // `child AS name(columns)`. Without `columns`, the child's keep their names.
 GRAFT_NODE(SubqueryAlias, Plan, (TableName, name), (ColumnNames, columns), (Plan, child));
 GRAFT_BEHAVIOUR(SubqueryAlias);
+GRAFT_SHOW(SubqueryAlias);
 
 // The clauses of a query that can see each other's names. All but `columns` are optional, and
 // `order` holds SortOrders. It aggregates if it has `grouping`, `having` or an aggregate function.
 GRAFT_NODE(Select, Plan, (bool, distinct), (Exprs, columns), (Exprs, grouping), (Expr, having),
            (Exprs, order), (Plan, child));
 GRAFT_BEHAVIOUR(Select);
+GRAFT_SHOW(Select);
 
 // It has a `condition`, or `using_columns`, or is `natural`; else it pairs all rows.
 GRAFT_NODE(UnresolvedJoin, Plan, (JoinType, type), (Plan, left), (Plan, right), (Expr, condition),
            (ColumnNames, using_columns), (bool, natural));
 GRAFT_BEHAVIOUR(UnresolvedJoin);
+GRAFT_SHOW(UnresolvedJoin);
 
 // The right side of an UnresolvedJoin that may read the left side's columns.
 GRAFT_NODE(Lateral, Plan, (Plan, child));
@@ -56,9 +62,11 @@ GRAFT_MEMBER(Except, SetOperation);
 // Either expression may be absent.
 GRAFT_NODE(UnresolvedLimit, Plan, (Expr, count), (Expr, offset), (Plan, child));
 GRAFT_BEHAVIOUR(UnresolvedLimit);
+GRAFT_SHOW(UnresolvedLimit);
 
 // `definitions` are SubqueryAliases, each visible to those after it and to `body`.
 GRAFT_NODE(With, Plan, (bool, recursive), (Plans, definitions), (Plan, body));
 GRAFT_BEHAVIOUR(With);
+GRAFT_SHOW(With);
 
 }  // namespace graft

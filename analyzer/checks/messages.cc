@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/strip.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -88,6 +89,13 @@ std::string did_you_mean(std::string_view name, const std::vector<std::string>& 
 
 Error unsupported(std::string_view feature, Origin origin) {
   return {"UNSUPPORTED_FEATURE", fmt::format("Graft does not support {}.", feature), origin};
+}
+
+void refuse_generator(std::string_view function) {
+  function = absl::StripSuffix(function, "_outer");
+  for (const char* generator : {"explode", "inline", "json_tuple", "posexplode", "stack"}) {
+    if (function == generator) throw unsupported("generator functions");
+  }
 }
 
 }  // namespace graft::analyzer

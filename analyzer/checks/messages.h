@@ -26,5 +26,7 @@ std::string did_you_mean(std::string_view name, const std::vector<std::string>& 
 
 // For what Spark has and Graft lacks.
 Error unsupported(std::string_view feature, Origin origin = {});
+// Throws that for the functions that give rows, such as `explode`.
+void refuse_generator(std::string_view function);
 
 }  // namespace graft::analyzer

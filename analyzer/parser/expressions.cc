@@ -117,6 +117,7 @@ Expr like_predicate(Tokens& in, Expr text, bool negated) {
     return unresolved_call(all ? "likeall" : "likeany", std::move(arguments));
   }
   Expr pattern = value_expression(in);
+  if (ignores_case && !in.at("ESCAPE")) return unresolved_call("ilike", {text, pattern});
   Expr escape = escape_character(in);
   if (ignores_case) return unresolved_call("ilike", {text, pattern, escape});
   return Like(std::move(text), std::move(pattern), std::move(escape));

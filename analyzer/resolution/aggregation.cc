@@ -110,7 +110,7 @@ Expr Aggregation::lift(const Expr& expr) const {
   const auto columns = collect(lifted, Attribute, Scope::enter_nested);
   const AttributeRef& culprit = *std::ranges::find_if(
       columns, [&](const AttributeRef& column) { return ungrouped_.contains(column->id); });
-  throw Error(grouping_.keys.empty() ? "MISSING_GROUP_BY" : "MISSING_AGGREGATION",
+  throw Error(grouping_.keys.empty() && grouping_.sets.empty() ? "MISSING_GROUP_BY" : "MISSING_AGGREGATION",
               fmt::format("The column {} must be in GROUP BY, or inside an aggregate function such "
                           "as any_value().",
                           quoted(culprit)),

@@ -251,6 +251,9 @@ GRAFT_RULE_TO(ResolveColumns, Expr) {
   GRAFT_CASE((column, name), column = UnresolvedColumn(name)) {
     if (const auto found = look_up(name, context))
       return value_of(*found, column.origin(), context);
+    if (name.size() == 1 && absl::EqualsIgnoreCase(name[0], "grouping__id")) {
+      return unresolved_call("grouping_id", {});
+    }
     if (!is_function_without_parentheses(name)) throw unknown_column(name, context);
     return unresolved_call(absl::AsciiStrToLower(name[0]), {});
   };

@@ -48,13 +48,6 @@ constexpr std::array expanded_functions = {
     "and",    "between",    "coalesce", "equal_null", "grouping", "if",       "ifnull",
     "ilike",  "isnotnull",  "isnull",   "like",       "mod",      "negative", "not",
     "nullif", "nullifzero", "nvl",      "nvl2",       "or",       "positive", "zeroifnull"};
-constexpr std::array generators = {"explode",          "explode_outer", "inline",
-                                   "inline_outer",     "json_tuple",    "posexplode",
-                                   "posexplode_outer", "stack"};
-
-bool is_among(std::string_view name, const auto& names) {
-  return std::ranges::find(names, name) != names.end();
-}
 
 Error not_an_aggregate(std::string_view name) {
   return {"INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
@@ -62,8 +55,8 @@ Error not_an_aggregate(std::string_view name) {
 }
 
 Error unknown_function(const UnresolvedFunctionNode& use, Context& context) {
-  if (is_among(use.name, generators)) return unsupported("generator functions");
-  if (is_among(use.name, expanded_functions) || type_named(use.name)) {
+  refuse_generator(use.name);
+  if (std::ranges::count(expanded_functions, use.name) > 0 || type_named(use.name)) {
     if (use.distinct || use.filter) return not_an_aggregate(use.name);
     return {"WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
             fmt::format("`{}` cannot take {} arguments.", use.name, use.arguments.size())};

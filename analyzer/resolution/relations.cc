@@ -188,6 +188,7 @@ GRAFT_RULE_TO(ResolveTableFunctions, Plan) {
     const auto& registry = context.get<const Registry>();
     const auto function = registry.find<TableFunction>(name);
     if (!function) {
+      refuse_generator(name);
       throw Error("UNRESOLVABLE_TABLE_VALUED_FUNCTION",
                   fmt::format("There is no table function named `{}`.{}", name,
                               did_you_mean(name, registry.names<TableFunction>())));

@@ -9,6 +9,7 @@
 
 #include <absl/strings/match.h>
 
+#include "graft/algebra/data/coercion.h"
 #include "graft/algebra/interfaces/function.h"
 #include "graft/analyzer/checks/messages.h"
 #include "graft/analyzer/resolution/aggregation.h"
@@ -50,11 +51,7 @@ class SelectResolver {
     for (const Expr& column : select_.columns) add_result(column);
     aggregates_ = !select_.grouping.empty() || select_.having || !aggregation_.is_empty();
     if (aggregates_) group();
-    if (select_.having) {
-      const NameScope having = scope(Clause::having, &results_, &aggregation_);
-      having_ = aggregation_.lift(
-          resolve_condition(bind_to_input(select_.having, Clause::having), having, context_));
-    }
+    if (select_.having) add_having();
     for (const Expr& key : select_.order) add_sort_key(Ref<SortOrderKind>(key));
     return build();
   }
@@ -66,20 +63,25 @@ class SelectResolver {
 
   void add_result(const Expr& column) {
     const NameScope here = scope(Clause::select, &aliases_, &aggregation_);
-    if (const auto* alias = column.as(UnresolvedAlias)) {
-      const NamedColumn result{alias->name, reusable(resolve(alias->child, here, context_))};
-      aliases_.add(result);
-      return results_.add(result);
+    if (column.is(Star)) {
+      const EnterScope entered(here, context_);
+      for (const NamedColumn& one : expand_star(Ref<StarKind>(column), context_)) {
+        results_.add({one.name, one.value});
+      }
+      return;
     }
-    const Expr value = column.is(Star) ? Expr() : resolve(column, here, context_);
+    const auto* alias = column.as(UnresolvedAlias);
+    const Expr& written = alias ? alias->child : column;
+    NamedColumn result{.value = resolve(written, here, context_)};
     const EnterScope entered(here, context_);
-    if (value) return results_.add({result_name(column), value});
-    const auto columns = expand_star(Ref<StarKind>(column), context_);
-    if (input_->names->columns().empty() && columns.empty()) {
-      throw Error("INVALID_USAGE_OF_STAR_OR_REGEX", "There is no column for `*` to stand for.",
-                  column.origin());
+    result.name = result_name(column);
+    // A field is named after itself: `SELECT s.x, x + 1`.
+    if (alias || (column.is(UnresolvedColumn) && !result.value.is(Attribute))) {
+      result.value = reusable(result.value);
+      aliases_.add(result);
     }
-    for (const NamedColumn& one : columns) results_.add({one.name, one.value});
+    if (has_subquery(written)) with_subquery_[written] = results_.columns().size();
+    results_.add(std::move(result));
   }
 
   // `GROUP BY ALL` and `ORDER BY ALL`, unless a column has that name.
@@ -90,7 +92,7 @@ class SelectResolver {
            !results_.find(column->name);
   }
 
-  // The result that a key is, by its position or as a bare name.
+  // The result that a key is: by its position, as a bare name, or by repeating its subquery.
   Expr result_for(const Expr& key, Clause clause) const {
     const bool groups = clause == Clause::group_by;
     const auto& results = results_.columns();
@@ -102,6 +104,9 @@ class SelectResolver {
                   fmt::format("There is no result column {}: they go from 1 to {}.",
                               ordinal->position, results.size()),
                   key.origin());
+    }
+    if (const auto same = with_subquery_.find(key); groups && same != with_subquery_.end()) {
+      return results[same->second].value;
     }
     const auto* column = key.as(UnresolvedColumn);
     if (!column || column->name.size() > 1) return {};
@@ -145,6 +150,22 @@ class SelectResolver {
     }
   }
 
+  void add_having() {
+    const NameScope here = scope(Clause::having, &results_, &aggregation_);
+    having_ = lift_reference(resolve(bind_to_input(select_.having, Clause::having), here, context_));
+    // Unlike WHERE, HAVING casts.
+    if (can_cast(type_of(having_), TypeId::boolean)) having_ = cast_to(having_, TypeId::boolean);
+  }
+
+  // To Spark, HAVING and ORDER BY cannot see a column that is no key at all.
+  Expr lift_reference(const Expr& value) const {
+    try {
+      return aggregation_.lift(value);
+    } catch (const Error& error) {
+      throw Error("UNRESOLVED_COLUMN.WITH_SUGGESTION", error.what(), error.origin());
+    }
+  }
+
   // Results come first in HAVING and ORDER BY, but the input does inside an aggregate function, and
   // in HAVING also where that makes a key. This resolves those parts ahead of the rest.
   //   SELECT upper(a) AS a, sum(b) AS b FROM t GROUP BY upper(a) HAVING sum(b) > 0 AND a = 'X'
@@ -158,24 +179,45 @@ class SelectResolver {
     return expr.transform_down(GRAFT_CASES {
       GRAFT_CASE((part), part = any<Expr>(), when(!resolved(part))) {
         if (is_aggregate_function(part, context_)) return resolve(part, input_first, context_);
-        return part.size() <= largest_key ? as_key(part) : Expr();
+        return part.size() <= largest_key ? from_keys(part) : Expr();
       };
     });
   }
 
   bool hides_a_column() const {
-    return std::ranges::any_of(aliases_.columns(), [&](const NamedColumn& alias) {
-      return !input_->names->candidates({}, alias.name).empty();
+    return std::ranges::any_of(unlifted_.columns(), [&](const NamedColumn& result) {
+      const auto columns = input_->names->candidates({}, result.name);
+      return !columns.empty() && columns[0]->value != result.value;
     });
   }
 
-  Expr as_key(const Expr& part) {
+  // Absent unless it can be computed from the keys.
+  Expr from_keys(const Expr& part) {
+    if (has_subquery(part)) return {};
     try {
-      const Expr value = resolve(part, scope(Clause::group_by, nullptr, nullptr), context_);
-      const Exprs& keys = aggregation_.keys();
-      return std::ranges::find(keys, value) == keys.end() ? Expr() : value;
+      return aggregation_.lift(resolve(part, scope(Clause::group_by, nullptr, nullptr), context_));
     } catch (const Error&) {
-      return {};  // it means nothing on the input alone
+      return {};
+    }
+  }
+
+  // What means nothing among the results may still do so in the input, as where two have the name.
+  Expr sort_value(const Expr& key) {
+    Aggregation* aggregation = aggregates_ ? &aggregation_ : nullptr;
+    const Expr bound = bind_to_input(key, Clause::order_by);
+    const auto value_in = [&](const Names* results) {
+      const Expr value = resolve(bound, scope(Clause::order_by, results, aggregation), context_);
+      return aggregates_ ? lift_reference(value) : value;
+    };
+    try {
+      return value_in(&results_);
+    } catch (const Error& error) {
+      if (has_subquery(key)) throw;
+      try {
+        return value_in(nullptr);
+      } catch (const Error&) {
+        throw error;
+      }
     }
   }
 
@@ -185,14 +227,8 @@ class SelectResolver {
         sort_keys_.push_back({key, result.value});
       return;
     }
-    Expr value = result_for(key->child, Clause::order_by);
-    if (!value) {
-      const NameScope here =
-          scope(Clause::order_by, &results_, aggregates_ ? &aggregation_ : nullptr);
-      value = resolve(bind_to_input(key->child, Clause::order_by), here, context_);
-      if (aggregates_) value = aggregation_.lift(value);
-    }
-    sort_keys_.push_back({key, std::move(value)});
+    const Expr result = result_for(key->child, Clause::order_by);
+    sort_keys_.push_back({key, result ? result : sort_value(key->child)});
   }
 
   [[gnu::noinline]] Plan build() {
@@ -267,6 +303,8 @@ class SelectResolver {
   Names results_;   // once grouped, in terms of the Aggregate's columns
   Names unlifted_;  // the results before that
   Names aliases_;   // the results that AS names
+  // Positions in `results_`, as written. Resolving a subquery again would give it other ids.
+  absl::flat_hash_map<Expr, size_t> with_subquery_;
   bool aggregates_ = false;
   Aggregation aggregation_;
   Expr having_;
