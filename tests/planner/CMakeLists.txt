@@ -1,0 +1,2 @@
+graft_test(planner)
+add_dependencies(planner_test modules)
