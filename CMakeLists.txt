@@ -33,9 +33,7 @@ add_dependencies(product modules)
 
 enable_testing()
 foreach(folder tools analyzer planner codegen plugins examples tests)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 include(cmake/install.cmake)

@@ -1,5 +1,2 @@
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/logical/CMakeLists.txt)
-  add_subdirectory(logical)
-endif()
-
+graft_module(optimizer FOLDERS logical)
 graft_module(planner FOLDERS cost physical)

@@ -7,6 +7,7 @@
 #include "graft/algebra/interfaces/phases.h"
 #include "graft/rules/registry.h"
 #include "graft/runtime/join/join_filter.h"
+#include "graft/runtime/loops/loop_report.h"
 #include "graft/runtime/operators/ordered_batches.h"
 #include "graft/runtime/scheduler.h"
 #include "graft/trees/error.h"
@@ -35,7 +36,10 @@ class QueryRun::State final : public Execution {
       throw Error("PLAN_TOO_DEEP",
                   fmt::format("The query stacks more than {} operators.", max_depth));
     }
+    auto* report = context_.find<LoopReport>();
+    const Physical parent = report ? std::exchange(report->preparing, plan) : Physical();
     auto prepared = phase_->first<Operator>(plan, context_);
+    if (report) report->preparing = parent;
     if (!prepared) {
       throw internal_error(
           fmt::format("No rule in the execution phase runs {}.", plan.kind().name));

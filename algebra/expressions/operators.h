@@ -102,7 +102,8 @@ GRAFT_BEHAVIOUR(Coalesce);
 GRAFT_SHOW(Coalesce);
 
 // The error of an expression that a rewrite has moved ahead of its guard must not be raised: this
-// is `condition` for the rows where that can be evaluated, and true for those where it fails.
+// is true for the rows where `condition` fails. For the others it is `condition`, or else true, so
+// the original has to be tested again further up.
 GRAFT_NODE(PassOnError, Expr, (Expr, condition));
 GRAFT_BEHAVIOUR(PassOnError);
 

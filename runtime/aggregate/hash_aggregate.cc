@@ -47,7 +47,7 @@ struct GlobalAggregate {
     PerWorker<Group> locals(execution);
     input([&](Task& task, const Batch& batch, Selection rows) {
       Group& local = locals.of(task, updater.states_size());
-      updater.update_one(task, batch, rows, local.states, local.arena);
+      updater(task, batch, rows, &local.states, local.arena);
     });
     execution.for_each_morsel(1, [&](Task& task, size_t) {
       Group total(updater.states_size());
@@ -156,7 +156,8 @@ struct GroupedAggregate {
 GRAFT_RULE_TO(RunHashAggregate, Operator, .mandatory = true) {
   GRAFT_CASE((keys, aggregates, child), HashAggregateExec(keys, aggregates, child)) {
     auto& execution = context.get<Execution>();
-    const Updater updater(bind_columns(aggregates, output_of(child)), context);
+    const auto groups = keys.empty() ? Updater::Groups::one : Updater::Groups::many;
+    const Updater updater(aggregates, groups, output_of(child), context);
     if (keys.empty()) return GlobalAggregate{execution, updater, execution.prepare(child)};
     const RowFormat key(to_schema(to_attributes(keys)), RowFormat::Use::key);
     return GroupedAggregate{execution,

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <concepts>
+#include <cstring>
 #include <utility>
 
 #include "graft/algebra/data/column_builder.h"
@@ -108,7 +109,17 @@ class MembershipKernel final : public Kernel {
     return found;
   }
 
+  std::optional<RowCall> row_call() const override { return RowCall{test_row, this}; }
+
  private:
+  static Status test_row(const void* prepared, Arena*, void* result, const void* const* arguments) {
+    const auto& self = *static_cast<const MembershipKernel*>(prepared);
+    Slot slot;
+    std::memcpy(&slot, arguments[0], sizeof slot);
+    const bool found = *static_cast<bool*>(result) = self.keys_.contains(key_of(slot));
+    return !found && self.has_null_ ? Status::null : Status::ok;
+  }
+
   std::shared_ptr<ColumnData> look_up(const Column& input) const {
     if (input->encoding == Encoding::dictionary && input->dictionary->size < input->size) {
       const Column entries = look_up(input->dictionary);

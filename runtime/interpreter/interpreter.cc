@@ -59,9 +59,9 @@ Selection Interpreter::select(const Batch& batch, Selection rows, uint32_t* out)
   return state_->filter->select(batch, rows, out);
 }
 
-bool has_fast_filter(const Expr& conjunct, const Batch& batch) {
+bool has_fast_filter(const Expr& conjunct) {
   const auto test = interpreter::plan_mask_filter(conjunct);
-  return test && test->suits(batch, batch_capacity);
+  return test && test->usually_suits();
 }
 
 const Evaluator& constant_evaluator() {

@@ -30,11 +30,10 @@ class Interpreter {
   std::unique_ptr<const State> state_;
 };
 
-// Whether select() tests this conjunct without decoding values row by row, on batches whose columns
-// are encoded as this one's: with SIMD on stored numbers, or once for each dictionary entry.
-// Compiled code will not beat that. Such a conjunct is deterministic and cannot fail. The answer
-// costs microseconds, so keep it for as long as the encodings stay the same.
-bool has_fast_filter(const Expr& conjunct, const Batch& batch);
+// Whether select() usually tests this conjunct without decoding values row by row: with SIMD on
+// stored numbers, or once for each entry of a dictionary of strings. Compiled code will not beat
+// that. Such a conjunct is deterministic and cannot fail.
+bool has_fast_filter(const Expr& conjunct);
 
 // Room for the numbers of a batch's rows, and for SIMD stores past the last.
 struct RowBuffer {

@@ -65,15 +65,18 @@ JoinSpec::JoinSpec(const HashJoinExecNode& join, Context& context)
     for (const AttributeRef& column : columns) located.push_back(sources.at(column->id));
     return located;
   };
-  // A condition runs on a batch of just the columns that it reads.
-  const auto bind = [&](const Expr& condition, JoinColumns& columns) {
-    const Attributes read = only(available, references(condition));
-    columns = locate(read);
-    return bind_columns(condition, read);
-  };
   output = locate(join.output);
-  if (join.residual) residual.emplace(bind(join.residual, residual_columns), context);
-  if (join.test) test.emplace(Exprs{bind(join.test, test_columns)}, context);
+  // A condition runs on a batch of just the columns that it reads.
+  if (join.residual) {
+    const Attributes read = only(available, references(join.residual));
+    residual_columns = locate(read);
+    residual.emplace(join.residual, read, context);
+  }
+  if (join.test) {
+    const Attributes read = only(available, references(join.test));
+    test_columns = locate(read);
+    test.emplace(Exprs{join.test}, read, context);
+  }
 }
 
 }  // namespace graft

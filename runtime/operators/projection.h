@@ -23,7 +23,7 @@ class Projection {
     for (const Expr& value : bound) {
       if (const auto* column = value.as(InputColumn)) picked_.push_back(column->index);
     }
-    if (picked_.size() != bound.size()) projector_.emplace(bound, context);
+    if (picked_.size() != bound.size()) projector_.emplace(values, input, context);
   }
 
   Rows operator()(Task& task, const Batch& batch, Selection rows) const {

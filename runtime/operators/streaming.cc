@@ -28,7 +28,7 @@ Operator project(const Physical& child, const std::vector<Exprs>& lists, Context
 GRAFT_RULE_TO(RunFilter, Operator, .mandatory = true) {
   GRAFT_CASE((condition, child), FilterExec(condition, child)) {
     auto& execution = context.get<Execution>();
-    const Selector select(bind_columns(condition, output_of(child)), context);
+    const Selector select(condition, output_of(child), context);
     return [select, &execution, input = execution.prepare(child)](Sink sink) {
       PerWorker<RowBuffer> buffers(execution);
       input([&](Task& task, const Batch& batch, Selection rows) {

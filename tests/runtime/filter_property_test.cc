@@ -218,7 +218,7 @@ TEST_F(FilterProperty, AgreesWithTheModelOnEveryEncodingAndInstructionSet) {
     for (int round = 0; round < 2; ++round) {
       const Batch batch = generator.batch();
       const auto rows = generator.rows(batch.size);
-      fast += has_fast_filter(condition, batch) ? 1 : 0;
+      fast += has_fast_filter(condition) ? 1 : 0;
       check(condition, interpreter, batch,
             rows ? Selection{rows->data(), rows->size()} : Selection::all(batch.size));
     }

@@ -175,10 +175,10 @@ TEST_F(InterpreterTest, ADictionaryIsTestedOnceWhenEnoughRowsHaveUsedIt) {
 }
 
 TEST_F(InterpreterTest, SaysWhichConjunctsHaveAFastFilter) {
-  EXPECT_TRUE(has_fast_filter(LessThan(a, Literal(3)), batch));
-  EXPECT_TRUE(has_fast_filter(Or(IsNull(a), Not(LessThan(a, b))), batch));
-  EXPECT_FALSE(has_fast_filter(EqualTo(Remainder(a, Literal(2)), Literal(0)), batch));
-  EXPECT_FALSE(has_fast_filter(fails_on_zero_b, batch));
+  EXPECT_TRUE(has_fast_filter(LessThan(a, Literal(3))));
+  EXPECT_TRUE(has_fast_filter(Or(IsNull(a), Not(LessThan(a, b)))));
+  EXPECT_FALSE(has_fast_filter(EqualTo(Remainder(a, Literal(2)), Literal(0))));
+  EXPECT_FALSE(has_fast_filter(fails_on_zero_b));
 }
 
 TEST_F(InterpreterTest, FoldsConstants) {

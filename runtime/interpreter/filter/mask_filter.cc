@@ -32,6 +32,10 @@ class CompoundFilter final : public MaskFilter {
     return std::ranges::all_of(parts_, [&](const auto& part) { return part->suits(batch, rows); });
   }
 
+  bool usually_suits() const override {
+    return std::ranges::all_of(parts_, &MaskFilter::usually_suits);
+  }
+
   void narrow(const Batch& batch, RowMask& rows) const override {
     if (conjunctive_) {
       for (const auto& part : parts_) {

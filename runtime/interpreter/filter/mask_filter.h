@@ -20,6 +20,7 @@ class MaskFilter {
   virtual void bind(Context& /*context*/) {}
   // Whether narrow() can take this batch, and is worth it for so many of its rows.
   virtual bool suits(const Batch& batch, size_t rows) const = 0;
+  virtual bool usually_suits() const { return true; }
   // Keeps the rows for which the condition is true.
   virtual void narrow(const Batch& batch, RowMask& rows) const = 0;
 };

@@ -4,10 +4,12 @@
 #include <optional>
 #include <utility>
 
+#include "graft/algebra/expressions/attribute.h"
 #include "graft/runtime/interpreter/filter/accepted_values.h"
 #include "graft/runtime/interpreter/filter/dictionary_cache.h"
 #include "graft/runtime/interpreter/filter/mask_filter.h"
 #include "graft/runtime/interpreter/filter/stored_integers.h"
+#include "graft/trees/walk.h"
 
 namespace graft::interpreter {
 namespace {
@@ -73,6 +75,10 @@ class OneColumnFilter final : public MaskFilter {
     const ColumnData& column = *batch.columns[column_];
     return needs_dictionary(column) ? dictionaries_.pays(column.dictionary, rows)
                                     : accepted_.has_value();
+  }
+
+  bool usually_suits() const override {
+    return accepted_ || collect(condition_, InputColumn)[0]->type.storage() == Storage::string;
   }
 
   void narrow(const Batch& batch, RowMask& rows) const override {

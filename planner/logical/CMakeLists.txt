@@ -1,1 +1,0 @@
-graft_module(optimizer FOLDERS .)
