@@ -4,6 +4,7 @@
 #include <absl/strings/ascii.h>
 
 #include "graft/algebra/interfaces/settings.h"
+#include "graft/rules/registry.h"
 #include "graft/runtime/loops/loop_report.h"
 #include "graft/trees/print.h"
 
@@ -29,6 +30,9 @@ std::string outline_with_fallbacks(QueryPlans& query) {
 }
 
 std::string generated_code(QueryPlans& query) {
+  if (!query.job().context().get<const Registry>().phase(phases::codegen)) {
+    throw Error("MODULE_NOT_FOUND", "There is no code: the installation lacks the codegen module.");
+  }
   std::string text;
   for (const auto& entry : report_loops(query, {.wants_code = true}).entries) {
     if (entry.code.empty()) continue;

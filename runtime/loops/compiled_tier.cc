@@ -49,13 +49,7 @@ CompiledTier::CompiledTier(LoopSpec spec, const Exprs& left_out, const Attribute
       adaptive_(context.get<const Settings>().codegen() == CodegenMode::automatic),
       given_up_(spec_.roots.empty() || !(eager_ || adaptive_)) {
   for (const Expr& root : spec_.roots) nodes_ += root.size();
-  const bool is_reported = context.find<LoopReport>() != nullptr;
-  if (!spec_.roots.empty() && (eager_ || is_reported) && !lower()) {
-    throw Error("MODULE_NOT_FOUND",
-                "No module generates code: the installation lacks the codegen module. Queries run "
-                "without it under graft.codegen=auto or never.");
-  }
-  if (is_reported) report(left_out, input);
+  if (context.find<LoopReport>()) report(left_out, input);
 }
 
 std::optional<LoopCall> CompiledTier::prepare(const Batch& batch, Selection rows) {
@@ -158,7 +152,9 @@ const CompiledTier::Variant* CompiledTier::specialize(const Columns& columns) {
 void CompiledTier::report(const Exprs& left_out, const Attributes& input) {
   auto& report = context_.get<LoopReport>();
   LoopReport::Entry entry{report.preparing, left_out, {}};
-  if (lowered_) {
+  if (spec_.roots.empty() || !lower()) {
+    entry.interpreted.insert(entry.interpreted.end(), spec_.roots.begin(), spec_.roots.end());
+  } else {
     std::vector<InputForm> forms;
     for (const Expr& read : lowered_->inputs()) {
       forms.push_back({.nullable = nullable(with_names(read, input))});

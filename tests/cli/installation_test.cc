@@ -43,7 +43,7 @@ TEST_F(Installation, LoadsOnlyItsOwnModulesAndOnlyWhenNeeded) {
   const std::string libraries = libraries_after_query("never");
   EXPECT_THAT(libraries, HasSubstr(prefix_.path / "lib/graft/libanalyzer.so"));
   EXPECT_THAT(libraries, Not(HasSubstr(BUILD_FOLDER)));
-  EXPECT_THAT(libraries, Not(HasSubstr("LLVM")));
+  EXPECT_THAT(libraries, Not(HasSubstr("libcodegen.so")));
   EXPECT_THAT(libraries, Not(HasSubstr("libarrow")));
 }
 

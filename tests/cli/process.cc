@@ -19,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Only so that a hung program fails its test.
-constexpr int patience_ms = 300'000;
+constexpr int patience_ms = 120'000;
 
 void require(bool succeeded, const std::string& what) {
   if (!succeeded) throw std::runtime_error("failed to " + what);

@@ -13,13 +13,14 @@ Rows = list[list[str | None]]
 # DuckDB is timed inside its process, up to an Arrow table. Graft is timed from outside, so it alone
 # pays for the pipe and for printing its rows.
 SERVE_DUCKDB = """
-import duckdb, json, sys, time
+import duckdb, json, pyarrow, sys, time
 connection = duckdb.connect(config={"threads": sys.argv[1], "autoinstall_known_extensions": False})
-connection.execute("SET enable_progress_bar = false").to_arrow_table()
+connection.execute("SET enable_progress_bar = false")
 for line in sys.stdin:
     text = json.loads(line)
     start = time.perf_counter()
-    table = connection.execute(text).to_arrow_table()
+    relation = connection.sql(text)
+    table = pyarrow.table({}) if relation is None else relation.to_arrow_table()
     seconds = time.perf_counter() - start
     rows = zip(*(column.to_pylist() for column in table.columns))
     rows = [[None if cell is None else str(cell) for cell in row] for row in rows]

@@ -3,10 +3,13 @@
 #include <semaphore.h>
 
 #include <atomic>
+#include <chrono>
 #include <csignal>
 
 namespace graft::cli {
 namespace {
+
+using namespace std::chrono_literals;
 
 // A signal handler may not take the session's lock, so it wakes a thread that does.
 sem_t signals;
@@ -23,7 +26,11 @@ Interrupt::Interrupt(Session& session) {
   sem_init(&signals, 0, 0);
   watcher_ = std::jthread([&session](const std::stop_token& token) {
     while (!token.stop_requested()) {
-      if (sem_wait(&signals) == 0 && interrupted) session.cancel();
+      sem_wait(&signals);
+      // The statement may not have begun yet.
+      for (; interrupted && !token.stop_requested(); std::this_thread::sleep_for(10ms)) {
+        session.cancel();
+      }
     }
   });
   std::signal(SIGINT, on_signal);

@@ -1,0 +1,2 @@
+graft_test(codegen)
+add_dependencies(codegen_test modules)
