@@ -1,0 +1,2 @@
+graft_test(operators)
+add_dependencies(operators_test modules)
