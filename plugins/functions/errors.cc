@@ -27,7 +27,11 @@ const char* overflow_class(std::string_view operation, const Failure& failure) {
   if (type.is(TypeId::decimal) && !failure.arguments.empty()) {
     return "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION";
   }
-  if (type.is_interval()) return "INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION";
+  if (type.is_interval()) {
+    const bool sum = (operation == "+" || operation == "-") && failure.arguments.size() == 2;
+    return sum ? "INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION"
+               : "INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION";
+  }
   if (type.is_datetime()) return "DATETIME_OVERFLOW";
   const bool small = type.is(TypeId::tinyint) || type.is(TypeId::smallint);
   const bool binary = operation.size() == 1 && failure.arguments.size() == 2;
