@@ -251,6 +251,7 @@ class SelectResolver {
     absl::flat_hash_map<Expr, size_t> positions;
     for (size_t i = 0; i < width; ++i) positions.try_emplace(columns[i].value, i);
     for (const SortKey& key : sort_keys_) {
+      if (key.value.is(Literal)) continue;
       if (select_.distinct || !positions.try_emplace(key.value, columns.size()).second) continue;
       columns.push_back({to_string(key.value, Detail::brief), key.value});
     }

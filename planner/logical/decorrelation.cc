@@ -175,8 +175,10 @@ class Decorrelator {
   Flat grounded(const Flat& flat) {
     if (flat.grounded) return flat;
     Flat result = domain();
-    const Expr condition = conjunction(substituted(flat.conditions, stand_ins(result)));
-    if (flat.plan != one_row()) result.plan = Join(inner, result.plan, flat.plan, condition);
+    const Exprs conditions = substituted(flat.conditions, stand_ins(result));
+    result.plan = flat.plan == one_row()
+                      ? filtered(result.plan, conditions)
+                      : Join(inner, result.plan, flat.plan, conjunction(conditions));
     return result;
   }
 

@@ -146,7 +146,10 @@ Scaling scaling_of(DataType from, DataType to) {
   }
   Rounding rounding = Rounding::toward_zero;
   if (from.is(TypeId::timestamp)) rounding = Rounding::floor;
-  if (to.is(TypeId::decimal) || to.is_interval()) rounding = Rounding::half_up;
+  // Spark rounds to months or microseconds, and shows only the whole units of a coarser interval.
+  if (to.is(TypeId::decimal) || (to.is_interval() && step_of(to) == 1)) {
+    rounding = Rounding::half_up;
+  }
   Scaling scaling = Scaling::between(scale_of(from), scale_of(to), rounding);
   scaling.divisor *= step_of(from);
   scaling.factor *= step_of(to);
