@@ -44,7 +44,7 @@ void Prober::probe(Task& task, const Batch& batch, Selection rows) {
   const bool existence = spec_.asks_for_existence();
   const bool only_marks = keys_decide && spec_.is(JoinMode::build_semi, JoinMode::build_anti);
   while (candidates_.size != 0) {
-    if (only_marks) leave_out_marked_chains();
+    if (only_marks) claim_chains();
     table_.step(keys_, candidates_, matches_, existence && keys_decide);
     if (candidates_.size == 0 || only_marks || matches_.size + candidates_.size > batch_capacity ||
         (existence && matches_.size >= pairs_per_existence_check)) {
@@ -73,12 +73,15 @@ void Prober::leave_out_null_keys(const Rows& keys) {
   }
 }
 
-// Whoever marked a row goes on to mark the rest of its key's rows. Without this, a key that is
-// frequent on both sides would take quadratic time.
-void Prober::leave_out_marked_chains() {
+// Whoever marks a row goes on to mark the rest of its key's rows, and the others with that key, in
+// this batch too, drop out. Otherwise a key that is frequent on both sides takes quadratic time.
+void Prober::claim_chains() {
   spec_.layout.key.with_equality([&](auto equal) {
     keep_pairs(candidates_, [&](uint32_t i, std::byte* row) {
-      return !(JoinTable::is_marked(row) && equal(row + JoinLayout::key_offset, keys_[i]));
+      if (!equal(row + JoinLayout::key_offset, keys_[i])) return true;
+      if (JoinTable::is_marked(row)) return false;
+      JoinTable::mark(row);
+      return true;
     });
   });
 }

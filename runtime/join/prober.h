@@ -26,7 +26,7 @@ class Prober {
   };
 
   void leave_out_null_keys(const Rows& keys);
-  void leave_out_marked_chains();
+  void claim_chains();
   void settle_matches(const Input& input);
   void record_outcomes(const Input& input);
   Batch gather(const Input& input, const JoinColumns& columns);
