@@ -4,6 +4,7 @@
 #include <arrow/extension_type.h>
 #include <arrow/type.h>
 #include <arrow/util/float16.h>
+#include <arrow/util/int_util.h>
 
 #include <algorithm>
 #include <cstring>
@@ -181,6 +182,11 @@ void convert_values(const arrow::Array& array, ColumnData& column) {
       return convert_lists<arrow::ListArray>(array, column);
     case Type::LARGE_LIST:
       return convert_lists<arrow::LargeListArray>(array, column);
+    // Parquet's reader lays the lists of a view out in order.
+    case Type::LIST_VIEW:
+      return convert_lists<arrow::ListViewArray>(array, column);
+    case Type::LARGE_LIST_VIEW:
+      return convert_lists<arrow::LargeListViewArray>(array, column);
     case Type::FIXED_SIZE_LIST:
       return convert_lists<arrow::FixedSizeListArray>(array, column);
     case Type::STRUCT:
@@ -267,6 +273,10 @@ Column ColumnConverter::from_dictionary(const arrow::DictionaryArray& array) {
   if (array.data()->dictionary != arrow_dictionary_) {
     arrow_dictionary_ = array.data()->dictionary;
     dictionary_ = ColumnConverter(type_)(*array.dictionary());
+  }
+  // Arrow hands on a damaged file's codes unchecked.
+  if (!arrow::internal::CheckIndexBounds(*array.indices()->data(), dictionary_->size).ok()) {
+    throw std::range_error("a dictionary code is out of range");
   }
   auto column = new_column(type_, array.length());
   column->encoding = Encoding::dictionary;

@@ -1,5 +1,6 @@
 #include "graft/plugins/parquet/parquet_file.h"
 
+#include <absl/container/flat_hash_set.h>
 #include <arrow/array/util.h>
 #include <arrow/record_batch.h>
 #include <arrow/scalar.h>
@@ -25,6 +26,10 @@ T checked(arrow::Result<T> result) {
   return std::move(result).ValueUnsafe();
 }
 
+Error unreadable(const std::string& path, std::string_view cause) {
+  return {"FAILED_READ_FILE", fmt::format("Cannot read {} as Parquet: {}", path, cause)};
+}
+
 // Turns what Arrow throws into an error that names the file.
 template <class Work>
 auto reading(const std::string& path, Work&& work) try {
@@ -32,7 +37,7 @@ auto reading(const std::string& path, Work&& work) try {
 } catch (const Error&) {
   throw;
 } catch (const std::exception& error) {
-  throw Error("FAILED_READ_FILE", fmt::format("Cannot read {} as Parquet: {}", path, error.what()));
+  throw unreadable(path, error.what());
 }
 
 std::unique_ptr<parquet::ParquetFileReader> open_file(
@@ -79,8 +84,13 @@ ParquetFile::ParquetFile(const DataFile& file) : path_(file.path) {
     parquet::arrow::SchemaManifest manifest;
     PARQUET_THROW_NOT_OK(parquet::arrow::SchemaManifest::Make(
         footer_->schema(), footer_->key_value_metadata(), arrow_properties(), &manifest));
+    absl::flat_hash_set<std::string> names;
     for (const auto& column : manifest.schema_fields) {
       const DataType type = type_of_field(column, *footer_->schema(), leaves_.emplace_back());
+      if (!names.insert(column.field->name()).second) {
+        throw Error("COLUMN_ALREADY_EXISTS",
+                    fmt::format("{} has two columns named `{}`.", path_, column.field->name()));
+      }
       schema_.push_back({column.field->name(), type, column.field->nullable()});
     }
   });
@@ -147,10 +157,13 @@ void ParquetFile::read(int row_group, std::span<const size_t> columns, Scanner::
   std::unique_ptr<parquet::arrow::FileReader> file;
   std::unique_ptr<arrow::RecordBatchReader> decoder;
   reading(path_, [&] {
+    const auto chunks = footer_->RowGroup(row_group);
     for (const size_t column : columns) {
       const DataType type = schema_[column].type;
       leaves.insert(leaves.end(), leaves_[column].begin(), leaves_[column].end());
       converters.emplace_back(type);
+      if (!type.is_nested())
+        check_rows(row_group, chunks->ColumnChunk(leaves.back())->num_values());
       if (type.storage() == Storage::string && is_dictionary_coded(row_group, column)) {
         properties.set_read_dictionary(leaves.back(), true);
       }
@@ -160,7 +173,9 @@ void ParquetFile::read(int row_group, std::span<const size_t> columns, Scanner::
     decoder = checked(file->GetRecordBatchReader({row_group}, leaves));
   });
 
+  int64_t rows_read = 0;
   while (const auto decoded = reading(path_, [&] { return checked(decoder->Next()); })) {
+    rows_read += decoded->num_rows();
     for (int64_t start = 0; start < decoded->num_rows(); start += batch_capacity) {
       const int64_t size = std::min<int64_t>(batch_capacity, decoded->num_rows() - start);
       Batch batch{{}, static_cast<size_t>(size)};
@@ -172,6 +187,14 @@ void ParquetFile::read(int row_group, std::span<const size_t> columns, Scanner::
       if (!emit(batch)) return;
     }
   }
+  check_rows(row_group, rows_read);
+}
+
+// Arrow stops quietly at the smaller of two counts that disagree.
+void ParquetFile::check_rows(int row_group, int64_t found) const {
+  if (found == rows(row_group)) return;
+  throw unreadable(path_, fmt::format("a row group has {} rows, but the footer says {}", found,
+                                      rows(row_group)));
 }
 
 }  // namespace graft::parquet_source

@@ -36,6 +36,7 @@ class ParquetFile {
 
  private:
   bool is_dictionary_coded(int row_group, size_t column) const;
+  void check_rows(int row_group, int64_t found) const;
 
   std::string path_;
   std::shared_ptr<parquet::FileMetaData> footer_;

@@ -50,7 +50,9 @@ ParquetTable::ParquetTable(const DataFiles& files, Schema schema) : schema_(std:
     auto& [file, places] = members_[m];
     const FieldIndex index(file.schema());
     for (const Field& field : schema_) {
-      const auto place = places.emplace_back(index.find(field.name));
+      auto& place = places.emplace_back(index.find(field.name));
+      // A writer that infers types gives this one to a column that has no values in its file.
+      if (place && file.schema()[*place].type.is(TypeId::null)) place.reset();
       if (place) check_type(field, file.schema()[*place], file.path());
     }
     for (int row_group = 0; row_group < file.row_groups(); ++row_group) {
@@ -69,7 +71,12 @@ void ParquetTable::merge_schemas() {
   for (const Member& member : members_) {
     const FieldIndex known(schema_);
     for (const Field& field : member.file.schema()) {
-      if (!known.find(field.name)) schema_.push_back(field);
+      const auto place = known.find(field.name);
+      if (!place) {
+        schema_.push_back(field);
+      } else if (schema_[*place].type.is(TypeId::null)) {
+        schema_[*place].type = field.type;
+      }
     }
   }
   for (Field& field : schema_) field.nullable = true;
