@@ -39,7 +39,10 @@ void CsvTable::add(const DataFile& data_file) {
     check_header(cells, file, reader.record_start());
   }
   const bool infer = columns_.empty() && options_.infer_types;
+  if (detect && !header_.empty()) refuse_units_row(file, dialect, reader.position());
+  std::optional<size_t> last_start;
   for (size_t row = 0; reader.next(cells); ++row) {
+    if (row >= 2) last_start = reader.record_start();
     if (width_ == 0) width_ = cells.size();
     // A separator at the end of a line adds nothing.
     while (detect && cells.size() > width_ && cells.back().empty()) cells.pop_back();
@@ -58,6 +61,7 @@ void CsvTable::add(const DataFile& data_file) {
       if (!is_null(cells[i])) guesses_[i].see(cells[i]);
     }
   }
+  if (detect && last_start) refuse_total_row(file, dialect, *last_start);
 }
 
 void CsvTable::check_header(const Cells& cells, const TextFile& file, size_t offset) {
@@ -98,6 +102,9 @@ void CsvTable::read(size_t partition, const Ordinals& columns, Scanner::Emit emi
     const DataType type = column.field.type;
     if (is_null(cell)) return out.append_null();
     if (type.storage() == Storage::string) return out.append_string(cell);
+    if (int64_t slot = 0; column.spelling && read_plainly(cell, *column.spelling, &slot)) {
+      return out.append_slot(&slot);
+    }
     const auto value = column.spelling ? read_spelt(cell, *column.spelling, options_.zone)
                                        : parse_value(cell, type, options_.zone);
     if (value) return out.append(*value);

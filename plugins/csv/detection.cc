@@ -1,5 +1,8 @@
 #include "graft/plugins/csv/detection.h"
 
+#include <absl/strings/ascii.h>
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <string>
@@ -59,6 +62,28 @@ bool is_padded(const Sample& sample) {
   return std::ranges::count_if(sample.records, pads) * 2 > std::ssize(sample.records);
 }
 
+bool is_typed(std::string_view cell, const Dialect& dialect) {
+  SpellingGuess guess;
+  guess.see(cell);
+  return guess.best(dialect.separator) != Spelling::text;
+}
+
+// What the records after the first have in one column.
+SpellingGuess guess_below_first(const Sample& sample, size_t column) {
+  SpellingGuess guess;
+  for (const Record& record : std::span(sample.records).subspan(1)) {
+    if (column < record.cells.size()) guess.see(record.cells[column]);
+  }
+  return guess;
+}
+
+Error doubtful_row(const TextFile& file, size_t start, std::string_view what) {
+  return file.error_at(start,
+                       fmt::format("this looks like a row of {}. Remove it or, if it is data, "
+                                   "read the file with USING csv OPTIONS (...)",
+                                   what));
+}
+
 }  // namespace
 
 Dialect detect_dialect(const TextFile& file) {
@@ -102,10 +127,7 @@ bool detect_header(const TextFile& file, const Dialect& dialect, size_t start) {
   const auto& first = sample.records[0].cells;
   bool has_typed_cell = false;
   for (size_t column = 0; column < first.size(); ++column) {
-    SpellingGuess guess;
-    for (const Record& record : std::span(sample.records).subspan(1)) {
-      if (column < record.cells.size()) guess.see(record.cells[column]);
-    }
+    SpellingGuess guess = guess_below_first(sample, column);
     const bool typed_below = guess.best(dialect.separator) != Spelling::text;
     guess.see(first[column]);
     const bool typed = guess.best(dialect.separator) != Spelling::text;
@@ -113,6 +135,37 @@ bool detect_header(const TextFile& file, const Dialect& dialect, size_t start) {
     has_typed_cell |= typed && !first[column].empty();
   }
   return !has_typed_cell;
+}
+
+void refuse_units_row(const TextFile& file, const Dialect& dialect, size_t start) {
+  const Sample sample(file, dialect, start);
+  if (sample.records.size() < 3 || sample.width < 2) return;
+  const Record& first = sample.records[0];
+  for (size_t column = 0; column < first.cells.size(); ++column) {
+    const std::string& cell = first.cells[column];
+    if (cell.empty()) continue;
+    const bool typed_below =
+        guess_below_first(sample, column).best(dialect.separator) != Spelling::text;
+    if (!typed_below || absl::ascii_isdigit(cell[0]) || is_typed(cell, dialect)) return;
+  }
+  throw doubtful_row(file, first.start, "units");
+}
+
+void refuse_total_row(const TextFile& file, const Dialect& dialect, size_t start) {
+  static constexpr std::string_view labels[] = {"total", "totals", "total:", "grand total", "sum"};
+  RecordReader reader(file, dialect, start);
+  Cells cells;
+  reader.next(cells);
+  std::erase(cells, "");
+  if (cells.size() < 2) return;
+  const std::string label = absl::AsciiStrToLower(absl::StripAsciiWhitespace(cells[0]));
+  const auto has_digit = [](std::string_view cell) {
+    return std::ranges::any_of(cell, absl::ascii_isdigit);
+  };
+  if (std::ranges::count(labels, label) != 0 &&
+      std::all_of(cells.begin() + 1, cells.end(), has_digit)) {
+    throw doubtful_row(file, start, "totals");
+  }
 }
 
 }  // namespace graft::csv

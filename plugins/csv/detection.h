@@ -18,4 +18,9 @@ size_t detect_start(const TextFile& file, const Dialect& dialect);
 // The record at `start` is a header unless it is like those below it.
 bool detect_header(const TextFile& file, const Dialect& dialect, size_t start);
 
+// Each throws if the record at `start` looks like a spreadsheet's furniture: units below the
+// header, or totals at the end. It may be data all the same, so it is neither read nor dropped.
+void refuse_units_row(const TextFile& file, const Dialect& dialect, size_t start);
+void refuse_total_row(const TextFile& file, const Dialect& dialect, size_t start);
+
 }  // namespace graft::csv

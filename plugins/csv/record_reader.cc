@@ -3,9 +3,21 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
-#include <string>
+#include <bit>
+#include <cstring>
 
 namespace graft::csv {
+namespace {
+
+// The lowest bit that is set lies in the first byte of `word` that equals `byte`.
+uint64_t first_byte(uint64_t word, char byte) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr uint64_t ones = 0x0101010101010101;
+  word ^= ones * static_cast<uint8_t>(byte);
+  return (word - ones) & ~word & ones << 7;
+}
+
+}  // namespace
 
 RecordReader::RecordReader(const TextFile& file, const Dialect& dialect, size_t begin)
     : file_(file), text_(file.text()), dialect_(dialect), at_(begin) {
@@ -54,6 +66,15 @@ void RecordReader::skip_spaces() {
 
 std::string_view RecordReader::read_plain() {
   size_t end = at_;
+  // Eight bytes at a time, because a loop over a cell's bytes ends with a mispredicted branch.
+  for (uint64_t word = 0; end + sizeof word <= text_.size(); end += sizeof word) {
+    std::memcpy(&word, text_.data() + end, sizeof word);
+    const uint64_t ends =
+        first_byte(word, dialect_.separator) | first_byte(word, '\n') | first_byte(word, '\r');
+    if (ends == 0) continue;
+    end += std::countr_zero(ends) / 8;
+    break;
+  }
   while (end < text_.size() && !ends_cell_[static_cast<uint8_t>(text_[end])]) ++end;
   const std::string_view cell(text_.data() + at_, end - at_);
   at_ = end;

@@ -8,6 +8,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
+#include <chrono>
+#include <cstring>
 #include <span>
 #include <string>
 
@@ -33,9 +36,13 @@ std::string_view without_sign(std::string_view cell) {
   return cell.substr(cell.starts_with('-') || cell.starts_with('+'));
 }
 
+bool has_leading_zero(std::string_view digits) {
+  return digits.size() > 1 && digits[0] == '0' && is_digit(digits[1]);
+}
+
 std::optional<Value> read_number(std::string_view cell, DataType type) {
   const std::string_view digits = without_sign(cell);
-  if (digits.empty() || (digits.size() > 1 && digits[0] == '0' && is_digit(digits[1]))) return {};
+  if (digits.empty() || has_leading_zero(digits)) return {};
   if (!type.is(TypeId::float64)) {
     if (!all_digits(digits)) return {};
   } else if (digits != "NaN" && digits != "Infinity" && digits != "inf") {
@@ -48,11 +55,13 @@ std::optional<Value> read_number(std::string_view cell, DataType type) {
   return parse_value(cell, type, {});
 }
 
-// A number whose thousands may be set off by `group` or a space.
+// A number whose thousands may be set off by `group` or a space, and whose minus may be a
+// printer's.
 std::optional<Value> read_grouped(std::string_view cell, char group, char point, DataType type) {
   const std::string marked(1, group);
   std::string text = absl::StrReplaceAll(
-      cell, {{" ", marked}, {"\u00A0", marked}, {"\u202F", marked}, {"'", marked}});
+      cell,
+      {{" ", marked}, {"\u00A0", marked}, {"\u202F", marked}, {"'", marked}, {"\u2212", "-"}});
   const size_t point_at = std::min(text.find(point), text.size());
   if (text.find(group, point_at) != std::string::npos) return {};
   const std::vector<std::string_view> groups =
@@ -100,6 +109,42 @@ std::optional<Value> read_datetime(std::string_view cell, DataType type, absl::T
   if (!time) return {};
   return parse_value(absl::FormatTime("%E4Y-%m-%d %H:%M:%E*S", *time, absl::UTCTimeZone()), type,
                      zone);
+}
+
+template <class T>
+bool read_whole(std::string_view cell, T& value) {
+  const char* end = cell.data() + cell.size();
+  const auto result = std::from_chars(cell.data(), end, value);
+  return result.ec == std::errc{} && result.ptr == end;
+}
+
+template <class T>
+bool read_plain_number(std::string_view cell, void* slot) {
+  const std::string_view digits = cell.substr(cell.starts_with('-'));
+  T value{};
+  if (digits.empty() || digits.size() > DataType::max_precision || !is_digit(digits[0]) ||
+      has_leading_zero(digits) || !read_whole(cell, value)) {
+    return false;
+  }
+  std::memcpy(slot, &value, sizeof value);
+  return true;
+}
+
+bool read_plain_date(std::string_view cell, void* slot) {
+  namespace chrono = std::chrono;
+  uint16_t year = 0;
+  uint8_t month = 0;
+  uint8_t day = 0;
+  if (cell.size() != 10 || cell[4] != '-' || cell[7] != '-' ||
+      !read_whole(cell.substr(0, 4), year) || !read_whole(cell.substr(5, 2), month) ||
+      !read_whole(cell.substr(8, 2), day)) {
+    return false;
+  }
+  const auto civil = chrono::year(year) / month / day;
+  if (!civil.ok()) return false;
+  const auto days = static_cast<int32_t>(chrono::sys_days(civil).time_since_epoch().count());
+  std::memcpy(slot, &days, sizeof days);
+  return true;
 }
 
 }  // namespace
@@ -156,12 +201,28 @@ std::optional<Value> read_spelt(std::string_view cell, Spelling spelling, absl::
   }
 }
 
+bool read_plainly(std::string_view cell, Spelling spelling, int64_t* slot) {
+  switch (spelling) {
+    case integer:
+      return read_plain_number<int32_t>(cell, slot);
+    case bigint:
+      return read_plain_number<int64_t>(cell, slot);
+    case number:
+      return read_plain_number<double>(cell, slot);
+    case date:
+      return read_plain_date(cell, slot);
+    default:
+      return false;
+  }
+}
+
 void SpellingGuess::see(std::string_view cell) {
-  if (absl::StripAsciiWhitespace(cell).empty()) return;
+  if (possible_ == 0 || absl::StripAsciiWhitespace(cell).empty()) return;
   saw_any_ = true;
   for (uint32_t untested = possible_; untested != 0;) {
     const auto spelling = static_cast<Spelling>(std::countr_zero(untested));
-    if (read_spelt(cell, spelling, absl::UTCTimeZone())) {
+    int64_t slot = 0;
+    if (read_plainly(cell, spelling, &slot) || read_spelt(cell, spelling, absl::UTCTimeZone())) {
       untested &= ~(implied_by(spelling) | (spelling == number ? bit(grouped_number) : 0));
     } else {
       possible_ &= ~bit(spelling);

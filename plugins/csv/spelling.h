@@ -33,6 +33,9 @@ enum class Spelling : uint8_t {
 DataType type_spelt(Spelling spelling);
 // Stricter than CAST, since nobody named the type: `007` is no number, and `2024` no date.
 std::optional<Value> read_spelt(std::string_view cell, Spelling spelling, absl::TimeZone zone);
+// A short cut for the numbers and dates that programs write: sets `slot` to what read_spelt() would
+// give, or else returns false, which says nothing about the cell.
+bool read_plainly(std::string_view cell, Spelling spelling, int64_t* slot);
 
 // The spellings that fit all of a column's cells so far.
 class SpellingGuess {

@@ -56,8 +56,12 @@ void TextFile::check_utf8() const {
     }
     utf8proc_int32_t character = 0;
     const auto length = utf8proc_iterate(bytes + at, size - at, &character);
-    // Zero bytes are what UTF-16 looks like.
-    if (length <= 0 || character == 0) {
+    if (length > 0 && character == 0) {
+      throw error_at(at,
+                     "the text has a zero byte. If it is UTF-16, say so: USING csv OPTIONS "
+                     "(encoding 'UTF-16LE')");
+    }
+    if (length <= 0) {
       throw error_at(at,
                      "the text is not UTF-8. Name its encoding, as in USING csv OPTIONS (encoding "
                      "'windows-1252') or 'UTF-16', or save it as UTF-8");
