@@ -24,6 +24,7 @@ class SourceTest : public testing::Test {
   ~SourceTest() override { std::filesystem::remove_all(folder_); }
 
   std::string write(const std::string& name, std::string_view bytes) {
+    std::filesystem::remove(folder_ / name);  // truncating a file makes ext4 wait for the disk
     std::ofstream(folder_ / name, std::ios::binary) << bytes;
     return folder_ / name;
   }
