@@ -54,6 +54,9 @@ class Value {
   friend State AbslHashValue(State state, const Value& value) {
     return State::combine(std::move(state), value.hash());
   }
+  // In plan JSON: {"type": "bigint", "value": "7"}, the value as text that loses nothing, or null.
+  // A hidden friend, or fields that merely convert to a Value would be written as one.
+  friend void write_field(FieldWriter& out, const Value& value);
 
  private:
   using Parts = std::shared_ptr<const std::vector<Value>>;
@@ -70,7 +73,5 @@ std::weak_ordering compare(const Value& a, const Value& b);
 
 // As a SQL literal: `'it\'s'`, `DATE '2024-01-31'`, `1.50BD`, `7L`. Timestamps are in UTC.
 std::string to_string(const Value& value);
-// In plan JSON: {"type": "bigint", "value": "7"}, the value as text that loses nothing, or null.
-void write_field(FieldWriter& out, const Value& value);
 
 }  // namespace graft

@@ -36,6 +36,11 @@ TEST(Explain, WritesEachPhaseAsJson) {
   }
 }
 
+TEST(Explain, WritesPlainFieldsAsPlainJson) {
+  EXPECT_THAT(explained({"--format", "json"}),
+              HasSubstr(R"("name":"id","type":"bigint","nullable":false)"));
+}
+
 TEST(Explain, TraceListsFirings) {
   EXPECT_THAT(
       explained({"--trace"}),
