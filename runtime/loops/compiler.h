@@ -24,6 +24,10 @@ namespace graft {
 GRAFT_ENUM(LoopKind, select, project, update, update_one);
 
 struct LoopSpec {
+  // LLVM's time grows faster than a loop's width, so further roots are left to the interpreter.
+  static constexpr size_t max_roots = 128;
+  bool is_full() const { return roots.size() >= max_roots; }
+
   LoopKind kind;
   Exprs roots{};                       // deterministic scalars, over InputColumns
   std::vector<Updater::Slot> slots{};  // one for each AggregateCall. Each has a RowCall.

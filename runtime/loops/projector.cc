@@ -17,7 +17,7 @@ struct Projector::State {
     for (size_t i = 0; i < width; ++i) {
       const Expr& value = values[i];
       if (value.is(InputColumn) || value.is(Literal)) continue;
-      if (type_of(value).is_nested() || !deterministic(value)) {
+      if (type_of(value).is_nested() || !deterministic(value) || spec.is_full()) {
         left_out.push_back(value);
       } else {
         spec.roots.push_back(value);

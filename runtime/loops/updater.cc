@@ -84,7 +84,7 @@ Updater::Updater(const Exprs& calls, Groups groups, const Attributes& input, Con
     roots.insert(roots.end(), call.arguments.begin(), call.arguments.end());
     if (call.filter) roots.push_back(call.filter);
 
-    if (slot.accumulator->row_call() && deterministic(expr)) {
+    if (slot.accumulator->row_call() && deterministic(expr) && !spec.is_full()) {
       state_->compiled.push_back(aggregation);
       spec.roots.push_back(expr);
       spec.slots.push_back(slot);
