@@ -1,5 +1,7 @@
 #include "graft/analyzer/coercion/types.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include "graft/algebra/data/coercion.h"
 
 namespace graft::analyzer {
@@ -19,6 +21,17 @@ DataType positional_common_type(DataType a, DataType b) {
     fields.push_back({field.name, type});
   }
   return DataType::structure(std::move(fields));
+}
+
+DataType type_named(std::string_view name) {
+  using enum TypeId;
+  static const absl::flat_hash_map<std::string_view, DataType> types = {
+      {"boolean", boolean}, {"tinyint", tinyint},     {"smallint", smallint},
+      {"int", integer},     {"bigint", bigint},       {"float", float32},
+      {"double", float64},  {"string", string},       {"binary", binary},
+      {"date", date},       {"timestamp", timestamp}, {"decimal", DataType::decimal(10, 0)}};
+  const auto found = types.find(name);
+  return found == types.end() ? DataType() : found->second;
 }
 
 Plan cast_columns(const Plan& plan, std::span<const DataType> types, Context& context) {

@@ -4,6 +4,7 @@
 #include <absl/strings/match.h>
 
 #include "graft/analyzer/checks/messages.h"
+#include "graft/analyzer/coercion/types.h"
 #include "graft/analyzer/resolution/resolver.h"
 #include "graft/analyzer/resolution/reuse.h"
 #include "graft/analyzer/rules.h"
@@ -204,15 +205,19 @@ std::string result_name(const Expr& expr) {
   const Expr* inside = &expr;
   while (const auto* cast = inside->as(Conversion)) inside = &cast->child;
   if (const std::string* name = own_name(*inside)) return *name;
-  const Expr unqualified = expr.transform(GRAFT_CASES {
+  // Spark shows neither the table of a column nor a cast that is written as `int(x)`.
+  const Expr plain = expr.transform(GRAFT_CASES {
     GRAFT_CASE((name), UnresolvedColumn(name), when(name.size() > 1)) {
       const auto found = look_up(name, context);
       if (!found) return {};
       const NameSpan rest = NameSpan(name).last(found->match.fields.size() + 1);
       return UnresolvedColumn(NameParts(rest.begin(), rest.end()));
     };
+    GRAFT_CASE((name, x), UnresolvedFunction(name, list(x), _, _), when(type_named(name))) {
+      return x;
+    };
   });
-  return to_string(unqualified, Detail::brief);
+  return to_string(plain, Detail::brief);
 }
 
 bool has_unexpanded_arguments(const Expr& expr) {

@@ -3,6 +3,7 @@
 #include "graft/algebra/interfaces/function.h"
 #include "graft/algebra/interfaces/phases.h"
 #include "graft/analyzer/checks/messages.h"
+#include "graft/analyzer/coercion/types.h"
 #include "graft/analyzer/resolution/aggregation.h"
 #include "graft/analyzer/resolution/reuse.h"
 #include "graft/analyzer/rules.h"
@@ -19,18 +20,6 @@ auto function(const char* name, auto... arguments) { return applied(name, list(a
 
 Expr choose(const Expr& condition, const Expr& result, const Expr& otherwise) {
   return CaseWhen({When(condition, result)}, otherwise);
-}
-
-// The type that `int(x)` and its like cast to.
-DataType type_named(std::string_view name) {
-  using enum TypeId;
-  static const absl::flat_hash_map<std::string_view, DataType> types = {
-      {"boolean", boolean}, {"tinyint", tinyint},     {"smallint", smallint},
-      {"int", integer},     {"bigint", bigint},       {"float", float32},
-      {"double", float64},  {"string", string},       {"binary", binary},
-      {"date", date},       {"timestamp", timestamp}, {"decimal", DataType::decimal(10, 0)}};
-  const auto found = types.find(name);
-  return found == types.end() ? DataType() : found->second;
 }
 
 // One LIKE for each pattern that follows the text.
