@@ -5,6 +5,7 @@
 
 #include "graft/planner/logical/building.h"
 #include "graft/planner/logical/decorrelation.h"
+#include "graft/planner/logical/guards.h"
 #include "graft/planner/logical/properties.h"
 #include "graft/planner/logical/rules.h"
 
@@ -29,6 +30,19 @@ Plan existence_of(Plan plan) {
     if (!keeps_a_row && !groups && !plan.is(Project) && !plan.is(Sort)) return plan;
     plan = plan.children()[0];
   }
+}
+
+auto any_subquery() { return ScalarSubquery(_) | Exists(_) | InSubquery(_, _); }
+Plan plan_of(const Expr& subquery) { return subquery.children<Plan>().front(); }
+
+// The overflow of an aggregate itself is not counted, as in Spark: every sum would need a domain.
+bool needs_guard(const Expr& subquery) {
+  const Plan plan = plan_of(subquery);
+  if (subquery.is(ScalarSubquery) && !has_at_most(1, plan)) return true;
+  return can_fail(subquery) && !walk(plan, [](const Tree& node) {
+           if (!Expr::holds(node) || node.is(Alias) || node.is(AggregateCall)) return Next::descend;
+           return can_fail(Expr(node)) ? Next::stop : Next::skip_children;
+         });
 }
 
 bool is_lateral(const JoinNode& join) {
@@ -64,24 +78,34 @@ class Unnester {
     return claimed_.insert(subquery).second ? subquery : fresh_copy(subquery, context_).plan;
   }
 
-  Expr join_scalar(Plan& input, const Plan& subquery) {
-    if (has_exactly_one_row(subquery)) {
+  // The subquery as the right side of a join, for the rows of `input` that pass `guard`, if any.
+  Decorrelated flattened(Plan& input, const Plan& subquery, const Expr& guard) {
+    if (!guard) return decorrelate(input, subquery, context_);
+    const Expr named = new_alias(guard, "needed", context_);
+    const Exprs needed = {to_attribute(named)};
+    input = extended(input, {named});
+    const auto [rows, conditions] = decorrelate(filtered(input, needed), subquery, context_);
+    return {rows, concatenated(needed, conditions)};
+  }
+
+  Expr join_scalar(Plan& input, const Plan& subquery, const Expr& guard) {
+    if (has_exactly_one_row(subquery) && !guard) {
       input = lateral_join(input, subquery, context_);
     } else {
-      const auto [rows, conditions] = decorrelate(input, subquery, context_);
+      const auto [rows, conditions] = flattened(input, subquery, guard);
       input = Join(has_at_most(1, subquery) ? left : single, input, rows, conjunction(conditions));
     }
     return as_nullable(output_of(subquery).front());
   }
 
-  Expr join_mark(Plan& input, const Plan& subquery, const Expr& test) {
-    const auto [rows, conditions] = decorrelate(input, subquery, context_);
+  Expr join_mark(Plan& input, const Plan& subquery, const Expr& test, const Expr& guard) {
+    const auto [rows, conditions] = flattened(input, subquery, guard);
     const Expr mark = new_attribute({"mark", TypeId::boolean, nullable(test)}, context_);
     input = MarkJoin(input, rows, conjunction(conditions), test, mark);
     return mark;
   }
 
-  Expr join_in(Plan& input, const Exprs& values, const Plan& subquery) {
+  Expr join_in(Plan& input, const Exprs& values, const Plan& subquery, const Expr& guard) {
     Exprs tests;
     for (Expr value : values) {
       // The test runs once for each pair of rows, and the value must be the same each time.
@@ -92,19 +116,35 @@ class Unnester {
       }
       tests.push_back(EqualTo(value, output_of(subquery)[tests.size()]));
     }
-    return join_mark(input, subquery, conjunction(tests));
+    return join_mark(input, subquery, conjunction(tests), guard);
   }
 
-  // Joins the subqueries in `expr` to `input`, and returns it without them.
+  Expr join_subquery(Plan& input, const Expr& subquery, const Expr& guard) {
+    const Plan plan = claimed(plan_of(subquery));
+    if (const auto* in = subquery.as(InSubquery)) return join_in(input, in->values, plan, guard);
+    if (subquery.is(Exists)) return join_mark(input, existence_of(plan), Literal(true), guard);
+    return join_scalar(input, plan, guard);
+  }
+
+  // Joins the subqueries in `expr` to `input`, and returns it without them. One that can fail is
+  // joined only to the rows that would evaluate it.
   Expr extract(const Expr& expr, Plan& input) {
     if (!has_subquery(expr)) return expr;
+    const auto guards = subquery_guards(expr);
+    absl::flat_hash_map<Expr, Expr> joined;
+    const auto guard_of = [&](const Expr& subquery) -> Expr {
+      const Expr& guard = guards.at(plan_of(subquery));
+      if (!guard || !deterministic(guard) || !needs_guard(subquery)) return {};
+      return guard.transform(GRAFT_CASES {
+        GRAFT_CASE((earlier), earlier = any_subquery()) { return joined.at(earlier); };
+      });
+    };
     return expr.transform(GRAFT_CASES {
-      GRAFT_CASE((plan), ScalarSubquery(plan)) { return join_scalar(input, claimed(plan)); };
-      GRAFT_CASE((plan), Exists(plan)) {
-        return join_mark(input, existence_of(claimed(plan)), Literal(true));
-      };
-      GRAFT_CASE((values, plan), InSubquery(values, plan)) {
-        return join_in(input, values, claimed(plan));
+      GRAFT_CASE((subquery), subquery = any_subquery()) {
+        if (!joined.contains(subquery)) {
+          joined.emplace(subquery, join_subquery(input, subquery, guard_of(subquery)));
+        }
+        return joined.at(subquery);
       };
     });
   }
@@ -178,7 +218,7 @@ class Unnester {
   // Joins each subquery that reads one side alone to that side, and returns the new condition.
   Expr extract_one_sided(JoinNode& join) {
     return join.condition.transform(GRAFT_CASES {
-      GRAFT_CASE((subquery), subquery = ScalarSubquery(_) | Exists(_) | InSubquery(_, _)) {
+      GRAFT_CASE((subquery), subquery = any_subquery()) {
         const ColumnSet read = references(subquery);
         if (!read.intersects(output_ids(join.left))) return extract(subquery, join.right);
         return read.intersects(output_ids(join.right)) ? Expr() : extract(subquery, join.left);
