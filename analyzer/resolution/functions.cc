@@ -154,7 +154,7 @@ GRAFT_RULE_TO(ResolveFunctions, Expr) {
     if (!context.get<const Registry>().find<Function>(use->name)) {
       throw unknown_function(*use, context);
     }
-    const Expr result = call(use->name, use->arguments, context);
+    Expr result = call(use->name, use->arguments, context);
     if (const auto* aggregate = result.as(AggregateCall)) {
       return collect_aggregate(AggregateCall(aggregate->function, aggregate->arguments,
                                              use->distinct, aggregate_filter(use->filter)),

@@ -152,7 +152,8 @@ class SelectResolver {
 
   void add_having() {
     const NameScope here = scope(Clause::having, &results_, &aggregation_);
-    having_ = lift_reference(resolve(bind_to_input(select_.having, Clause::having), here, context_));
+    having_ =
+        lift_reference(resolve(bind_to_input(select_.having, Clause::having), here, context_));
     // Unlike WHERE, HAVING casts.
     if (can_cast(type_of(having_), TypeId::boolean)) having_ = cast_to(having_, TypeId::boolean);
   }

@@ -8,53 +8,13 @@
 #include "graft/planner/logical/decorrelation.h"
 
 #include "graft/planner/logical/building.h"
+#include "graft/planner/logical/domains.h"
 #include "graft/planner/logical/properties.h"
 
 namespace graft::optimizer {
 namespace {
 
 using enum JoinType;
-
-Error unsupported(std::string_view subclass, const std::string& message, const Plan& where) {
-  return {fmt::format("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.{}", subclass), message,
-          where.origin()};
-}
-
-// Each subquery's domain is a copy of a plan that holds the domains of those before it.
-constexpr uint32_t largest_domain = 2000;
-
-bool keeps_first_child_rows(const Plan& plan) {
-  const auto* join = plan.as(Join);
-  if (join) return join->type == left || join->type == single;
-  return plan.is(Project) || plan.is(Sort) || plan.is(MarkJoin);
-}
-
-// The child that has all the values of `columns` that `plan` has, if there is one.
-Plan child_with(const ColumnSet& columns, const Plan& plan) {
-  const Plans children = plan.children();
-  for (size_t i = 0; i < children.size(); ++i) {
-    const bool unpadded = plan.facts().passes[i] || plan.is(Limit) || plan.is(Filter) ||
-                          (i == 0 && keeps_first_child_rows(plan));
-    if (unpadded && output_ids(children[i]).includes(columns)) return children[i];
-  }
-  return {};
-}
-
-// What to copy for the domain of `columns`. It has values that `plan` lacks only where a copy of
-// `plan` could give other rows than the original, or would be too large.
-Plan domain_source(Plan plan, const ColumnSet& columns) {
-  while (const Plan child = child_with(columns, plan)) {
-    const bool copyable =
-        deterministic(plan) && plan.size() <= largest_domain && !contains(plan, Limit);
-    if (copyable && !keeps_first_child_rows(plan)) break;
-    plan = child;
-  }
-  if (deterministic(plan)) return plan;
-  throw unsupported("NON_DETERMINISTIC_OUTER_QUERY",
-                    "This subquery needs its outer columns computed twice, and they are not "
-                    "deterministic.",
-                    plan);
-}
 
 // Whether the calls of an Aggregate may see rows that no outer row asks for. An overflow of the
 // aggregate itself is not counted, as in Spark: every sum would need a domain.
@@ -159,11 +119,12 @@ class Decorrelator {
     Exprs keys;
     for (const Expr& column : outer_columns()) {
       if (!type_of(column).is_orderable()) {
-        throw unsupported("UNSUPPORTED_CORRELATED_REFERENCE_DATA_TYPE",
-                          fmt::format("This subquery cannot read the outer column `{}`, since "
-                                      "values of {} cannot be compared.",
-                                      column.as(Attribute)->name, to_sql(type_of(column))),
-                          outer_);
+        throw unsupported_subquery(
+            "UNSUPPORTED_CORRELATED_REFERENCE_DATA_TYPE",
+            fmt::format("This subquery cannot read the outer column `{}`, since "
+                        "values of {} cannot be compared.",
+                        column.as(Attribute)->name, to_sql(type_of(column))),
+            outer_);
       }
       keys.push_back(copy.columns.at(id_of(column)));
       flat.conditions.push_back(EqualNullSafe(column, keys.back()));
@@ -372,10 +333,11 @@ class Decorrelator {
         return flat;
       }
     }
-    throw unsupported("ACCESSING_OUTER_QUERY_COLUMN_IS_NOT_ALLOWED",
-                      fmt::format("A subquery cannot read the outer query's columns under {}.",
-                                  node.is(Limit) ? "LIMIT or OFFSET" : node.kind().name),
-                      node);
+    throw unsupported_subquery(
+        "ACCESSING_OUTER_QUERY_COLUMN_IS_NOT_ALLOWED",
+        fmt::format("A subquery cannot read the outer query's columns under {}.",
+                    node.is(Limit) ? "LIMIT or OFFSET" : node.kind().name),
+        node);
   }
 
   Flat flatten_node(const Plan& node) {
