@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/base/config.h>
+#include <absl/functional/function_ref.h>
 
 #include <concepts>
 #include <memory>
@@ -47,6 +48,9 @@ class Module {
   void provide(std::string_view name, std::shared_ptr<T> extension) {
     extensions_.push_back({T::category, std::string(name), std::move(extension)});
   }
+
+  // Puts the module's name before those of its placed rules and batches that are `taken`.
+  void qualify_names(absl::FunctionRef<bool(const std::string&)> taken);
 
   struct PlacedRule {
     Rule rule;

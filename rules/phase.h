@@ -10,13 +10,26 @@
 
 namespace graft {
 
-// Hears of every rewrite that a phase makes.
-class Tracer {
- public:
-  virtual ~Tracer() = default;
-  virtual void fired(const std::string& batch, const Rule& rule, const Case& which,
-                     const Tree& before, const Tree& after) = 0;
-};
+class Tracer;
+struct Attempt;
+
+namespace detail {
+
+// What a trace shows of a rule's value: itself, its first candidate, or its member `plan`.
+template <class Result>
+Tree tree_in(const Result& result) {
+  if constexpr (AnyTree<Result>) {
+    return result;
+  } else if constexpr (TreeList<Result>) {
+    return result.front();
+  } else if constexpr (requires { Tree(result.plan); }) {
+    return result.plan;
+  } else {
+    return {};
+  }
+}
+
+}  // namespace detail
 
 // Put one in the context to change how phases run.
 struct RunOptions {
@@ -42,6 +55,7 @@ struct Phase {
   std::string name;
   std::vector<Batch> batches{};
   std::vector<Contract> contracts{};
+  std::string module{};  // that defines it
 
   // Runs the batches, then checks the contracts. The result has the input's tree type unless a
   // root-only GRAFT_RULE_TO changes it.
@@ -71,18 +85,43 @@ struct Phase {
   }
 
  private:
+  using Offer = absl::FunctionRef<bool(const Rule&, const Attempt* traced)>;
+  // Hands `offer` each on-demand rule that `suits` and may match, until it returns false.
+  void each_offer(const Tree& tree, Context& context, bool (*suits)(const Rule&),
+                  Offer offer) const;
+
   template <class Result>
   void ask(const Tree& tree, Context& context, auto take) const {
-    for (const Batch& batch : batches) {
-      if (batch.strategy != Strategy::on_demand) continue;
-      for (const Step& step : batch.steps) {
-        if (!step.rule.may_match_at(tree) || !step.rule.returns<Result>()) continue;
-        if (excluded(step.rule, context)) continue;
-        if (!step.rule.offer<Result>(tree, context, take)) return;
-      }
-    }
+    const auto suits = [](const Rule& rule) { return rule.returns<Result>(); };
+    each_offer(tree, context, suits, [&](const Rule& rule, const Attempt* traced) {
+      return rule.offer<Result>(tree, context, [&](const Case& which, Result result) {
+        if (traced) trace(*traced, which, detail::tree_in(result));
+        return take(std::move(result));
+      });
+    });
   }
-  static bool excluded(const Rule& rule, const Context& context);
+  static void trace(const Attempt& attempt, const Case& which, const Tree& result);
+};
+
+// One rule's turn: a pass over a whole tree or, in an on-demand batch, a question about one node.
+struct Attempt {
+  const Phase& phase;
+  const Phase::Batch& batch;
+  const Phase::Step& step;
+  const Tree& tree;
+  Context& context;
+};
+
+// Hears of all that a phase's rules do. Attempts nest where a rule runs other rules.
+class Tracer {
+ public:
+  virtual ~Tracer() = default;
+  virtual void began(const Attempt& /*attempt*/) {}
+  // `after` is absent if an on-demand rule's value holds no tree.
+  virtual void fired(const Attempt& /*attempt*/, const Case& /*which*/, const Tree& /*before*/,
+                     const Tree& /*after*/) {}
+  // `result` is the whole tree after a pass. It is absent after a question, and after an error.
+  virtual void ended(const Attempt& /*attempt*/, const Tree& /*result*/) noexcept {}
 };
 
 }  // namespace graft

@@ -76,6 +76,10 @@ class Registry::State {
                                [&](const Entry& entry) { return entry.library == library; });
   }
 
+  bool is_shipped(std::string_view step) const {
+    return has_step(step, [](const Entry& entry) { return !entry.library.empty(); });
+  }
+
   void add(Entry added) {
     if (added.installed) check_claims(added);
     Entry& entry = entries_.emplace_back(std::move(added));
@@ -208,6 +212,7 @@ class Registry::State {
     Phase phase{definition.name, arrangement->in_order([&](std::string_view name) {
                   return has_step(name, [](const Entry& entry) { return !entry.installed; });
                 })};
+    phase.module = owner.name();
     for (const Module* module : modules) {
       for (const auto& [phase_name, contract] : module->contracts()) {
         if (manifest_key(detail::contract_category, phase_name) == contract_key)
@@ -236,9 +241,11 @@ void Registry::discover(const fs::path& folder) {
 }
 
 void Registry::add(Module module) {
+  const std::lock_guard lock(state_->mutex);
+  // A later Graft may ship a rule with a name that a plugin has had all along.
+  module.qualify_names([&](const std::string& name) { return state_->is_shipped(name); });
   Entry entry{.name = module.name(), .keys = manifest(module)};
   entry.module.emplace(std::move(module));
-  const std::lock_guard lock(state_->mutex);
   state_->add(std::move(entry));
 }
 

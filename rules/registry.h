@@ -20,7 +20,8 @@ class Registry {
 
   // Notes the modules in a folder that have a manifest. Each is loaded when first needed.
   void discover(const std::filesystem::path& folder);
-  // Throws, and adds nothing, if the module claims a name that another has.
+  // A rule or batch with the name of a discovered module's becomes `module.Name`. Throws, and adds
+  // nothing, if the module claims any other name that is taken.
   void add(Module module);
 
   // Null if no module defines the phase. Throws if a placement cannot be met.

@@ -6,6 +6,12 @@
 
 namespace graft {
 
+Rule Rule::renamed(std::string name) const {
+  Rule copy = *this;
+  copy.name_ = std::move(name);
+  return copy;
+}
+
 Tree Rule::rewrite(const Tree& tree, Context& context, TransformOptions options) const {
   if (!returns_trees_) throw_wrong_result();
   options.order = options_.order;

@@ -34,6 +34,7 @@ class Rule {
   }
 
   const std::string& name() const { return name_; }
+  Rule renamed(std::string name) const;
   const RuleOptions& options() const { return options_; }
   const CaseList& cases() const { return *cases_; }
 
@@ -60,7 +61,7 @@ class Rule {
   // `options` adds bookkeeping; the order and the scope are the rule's own.
   Tree rewrite(const Tree& tree, Context& context, TransformOptions options) const;
 
-  // For a GRAFT_RULE_TO: hands `take` the value of each case that matches at this node, in order,
+  // For a GRAFT_RULE_TO: hands `take` each case that matches at this node and its value, in order,
   // for as long as it returns true. Returns false if `take` did.
   template <class Result, class Take>
   bool offer(const Tree& tree, Context& context, Take&& take) const {
@@ -73,7 +74,7 @@ class Rule {
       } else if constexpr (TreeList<Result>) {
         for (Tree& candidate : result) candidate.adopt_origin(tree.origin());
       }
-      if (!take(std::move(result))) return false;
+      if (!take(*one, std::move(result))) return false;
     }
     return true;
   }

@@ -44,25 +44,12 @@ std::string generated_code(QueryPlans& query) {
 
 }  // namespace
 
-Tree plan_at(QueryPlans& query, Stage stage) {
-  switch (stage) {
-    case Stage::parsed:
-      return query.parsed();
-    case Stage::analyzed:
-      return query.analyzed();
-    case Stage::optimized:
-      return query.optimized();
-    default:
-      return query.physical();
-  }
-}
-
 std::string explain(QueryPlans& query, Stage stage) {
   if (stage == Stage::code) return generated_code(query);
   if (stage == Stage::physical && query.job().settings().codegen() == CodegenMode::always) {
     return outline_with_fallbacks(query);
   }
-  return outline(plan_at(query, stage));
+  return outline(query.at(stage));
 }
 
 std::string explain(QueryPlans& query, ExplainMode mode) {

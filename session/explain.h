@@ -7,11 +7,6 @@
 
 namespace graft {
 
-// How far a query has come.
-GRAFT_ENUM(Stage, parsed, analyzed, optimized, physical, code);
-
-// The plan at a stage. Code is generated from the physical one.
-Tree plan_at(QueryPlans& query, Stage stage);
 // What `graft explain --phase` prints for a stage.
 std::string explain(QueryPlans& query, Stage stage);
 // What EXPLAIN gives: the stages of a mode, under headings.

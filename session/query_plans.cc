@@ -1,28 +1,37 @@
 #include "graft/session/query_plans.h"
 
+#include <utility>
+
 #include "graft/algebra/interfaces/settings.h"
 
 namespace graft {
 
-const Plan& QueryPlans::analyzed() {
-  if (!analyzed_) analyzed_ = Plan(job_.run_phase(phases::analysis, parsed_));
-  return analyzed_;
+QueryPlans::QueryPlans(Job job, Stage first, const Tree& plan)
+    : job_(std::move(job)), first_(first) {
+  plans_.at(static_cast<size_t>(first)) = plan;
 }
 
-const Plan& QueryPlans::optimized() {
-  if (!optimized_) optimized_ = Plan(job_.run_phase(phases::optimization, analyzed()));
-  return optimized_;
+const Tree& QueryPlans::at(Stage stage) {
+  if (stage < first_) {
+    throw Error("INVALID_PLAN", fmt::format("The query starts from its {} plan, and has no {} one.",
+                                            to_string(first_), to_string(stage)));
+  }
+  constexpr std::array next_phase = {phases::analysis, phases::optimization, phases::planning};
+  const auto index = static_cast<size_t>(std::min(stage, Stage::physical));
+  for (auto i = static_cast<size_t>(first_); i < index; ++i) {
+    if (!plans_[i + 1]) plans_[i + 1] = job_.run_phase(next_phase[i], plans_[i]);
+  }
+  return plans_[index];
 }
 
-const Physical& QueryPlans::physical() {
-  if (!physical_) physical_ = Physical(job_.run_phase(phases::planning, optimized()));
-  return physical_;
+Schema QueryPlans::schema() {
+  if (first_ == Stage::physical) return to_schema(output_of(physical()));
+  return to_schema(output_of(Plan(at(std::max(first_, Stage::analyzed)))));
 }
-
-Schema QueryPlans::schema() { return to_schema(output_of(analyzed())); }
 
 Result QueryPlans::collect() {
-  QueryRun run(physical(), job_.context(), job_.resources());
+  const Physical plan = physical();
+  QueryRun run(plan, job_.context(), job_.resources());
   return {schema(), run.collect(), job_.settings().time_zone()};
 }
 

@@ -41,6 +41,8 @@ class Case {
   // On a match, stores the body's value in `*result`, which has the result type of the Cases.
   // An Error from the guard or the body is located at `tree`.
   bool apply(const Tree& tree, Context& context, void* result) const;
+  // Whether the pattern matches and the guard agrees. The body does not run.
+  bool admits(const Tree& tree, Context& context) const { return apply(tree, context, nullptr); }
   virtual PatternInfo pattern() const = 0;
 
   const Source& source() const { return source_; }
@@ -64,17 +66,31 @@ using CaseList = std::vector<std::unique_ptr<const Case>>;
 
 namespace detail {
 
-template <class Pattern, int I>
-struct CheckedCapture {
-  static_assert(!std::is_void_v<typename Pattern::Root>,
-                "a case's pattern must name a kind at its root; any<Tree>() matches every node");
-  using type = typename Pattern::template Captured<typename Pattern::Root, I>;
-  static_assert(!std::is_void_v<type>, "a name in the capture list is not used in the pattern");
-  static_assert(!std::same_as<type, pattern::Conflict>,
-                "a capture must have one type wherever it is used, and be in every alternative");
+template <class Pattern>
+inline constexpr bool has_one_root = AnyTree<typename Pattern::Root>;
+
+// GRAFT_CASE reports a bad pattern at the user's line. These stand in for the types that it lacks,
+// and keep the others short in the compiler's messages.
+template <class T, class Otherwise = Tree>
+struct Usable {
+  using type =
+      std::conditional_t<std::is_void_v<T> || std::same_as<T, pattern::Conflict>, Otherwise, T>;
 };
+template <class T>
+struct Plain {
+  using type = T;
+};
+template <class Pattern>
+using RootOf = typename Usable<typename Pattern::Root>::type;
 template <class Pattern, int I>
-using CaptureType = typename CheckedCapture<Pattern, I>::type;
+using Bound = typename Pattern::template Captured<RootOf<Pattern>, I>;
+template <class Pattern, int I>
+using CaptureType = typename Plain<typename Usable<Bound<Pattern, I>, RootOf<Pattern>>::type>::type;
+
+template <class Pattern, int... I>
+constexpr bool is_sound(std::integer_sequence<int, I...> /*captures*/) {
+  return has_one_root<Pattern> && (std::same_as<Bound<Pattern, I>, CaptureType<Pattern, I>> && ...);
+}
 
 template <class T>
 inline constexpr bool is_ref = false;
@@ -111,7 +127,9 @@ class CaseOf final : public Case {
         guard_(std::move(guard)),
         body_(std::move(body)) {}
 
-  PatternInfo pattern() const override { return pattern_.describe(); }
+  PatternInfo pattern() const override {
+    return pattern_.template describe<typename Pattern::Root>();
+  }
 
  private:
   bool match(const Tree& tree, Context& context, void* result) const override {
@@ -120,22 +138,21 @@ class CaseOf final : public Case {
     const Root subject(tree);
     std::array<const void*, Captures + 1> bindings{};
     return pattern_.match(subject, bindings.data(), [&] {
-      auto& value = *static_cast<Stored<Result>*>(result);
+      auto* value = static_cast<Stored<Result>*>(result);
       if (!fire(bindings.data(), context, value, std::make_integer_sequence<int, Captures>()))
         return false;
-      if constexpr (std::same_as<Result, Tree>) return value != tree;
+      if constexpr (std::same_as<Result, Tree>) return !value || *value != tree;
       return true;
     });
   }
 
   // Captures are numbered from the last.
   template <int... I>
-  bool fire([[maybe_unused]] pattern::Bindings bindings, Context& context, Stored<Result>& result,
+  bool fire([[maybe_unused]] pattern::Bindings bindings, Context& context, Stored<Result>* result,
             std::integer_sequence<int, I...> /*indices*/) const {
     return [&](const auto&... values) {
       if (!guard_(values..., context)) return false;
-      result = body_(values..., context);
-      return !declined(result);
+      return !result || !declined(*result = body_(values..., context));
     }(captured<CaptureType<Pattern, Captures - 1 - I>>(bindings[Captures - 1 - I])...);
   }
 
@@ -169,7 +186,7 @@ template <class Result, bool MayCapture>
 class Cases {
  public:
   template <class Pattern>
-  using ResultFor = std::conditional_t<std::same_as<Result, Tree>, typename Pattern::Root, Result>;
+  using ResultFor = std::conditional_t<std::same_as<Result, Tree>, detail::RootOf<Pattern>, Result>;
 
   template <int Captures, class Pattern, class Guard>
   struct AwaitingBody {
@@ -179,12 +196,16 @@ class Cases {
     Guard guard;
 
     template <class Body>
+      requires(MayCapture || (std::is_empty_v<Body> && std::is_empty_v<Guard>))
     void operator->*(Body body) && {
-      static_assert(MayCapture || (std::is_empty_v<Body> && std::is_empty_v<Guard>),
-                    "a rule's cases outlive its body, so they cannot use its local variables");
-      list.push_back(std::make_unique<detail::CaseOf<Result, Captures, Pattern, Guard, Body>>(
-          source, std::move(pattern), std::move(guard), std::move(body)));
+      if constexpr (detail::is_sound<Pattern>(std::make_integer_sequence<int, Captures>())) {
+        list.push_back(std::make_unique<detail::CaseOf<Result, Captures, Pattern, Guard, Body>>(
+            source, std::move(pattern), std::move(guard), std::move(body)));
+      }
     }
+    template <class Body>
+    GRAFT_REFUSE("a rule's cases outlive its body, so they cannot use its local variables")
+    void operator->*(Body) &&;
   };
 
   template <int Captures, class Pattern, class Guard>
@@ -206,19 +227,21 @@ class Cases {
 #define GRAFT_CASES [&](::graft::Cases<::graft::Tree, true> & graft_cases)
 
 // The `switch` only gives the pattern a name, so that the parameters can be spelled from its type.
-#define GRAFT_CASE(captures, the_pattern, ...)                                                     \
-  switch (auto graft_pattern =                                                                     \
-              [&] {                                                                                \
-                GRAFT_DETAIL_EACH_CAPTURE(GRAFT_DETAIL_PLACEHOLDER, GRAFT_PP_UNWRAP captures)      \
-                return ::graft::pattern::from(the_pattern);                                        \
-              }();                                                                                 \
-          0)                                                                                       \
-  default:                                                                                         \
-    graft_cases.template add<GRAFT_PP_COUNT captures>(                                             \
-        {__FILE__, __LINE__, #__VA_ARGS__}, std::move(graft_pattern),                              \
-        [&] GRAFT_DETAIL_PARAMETERS(captures) -> bool { return true __VA_OPT__(&&) __VA_ARGS__; }) \
-            ->*[&] GRAFT_DETAIL_PARAMETERS(captures)                                               \
-            ->typename std::remove_reference_t<decltype(graft_cases)>::template ResultFor<         \
+#define GRAFT_CASE(captures, the_pattern, ...)                                                \
+  switch (auto graft_pattern =                                                                \
+              [&] {                                                                           \
+                GRAFT_DETAIL_EACH_CAPTURE(GRAFT_DETAIL_PLACEHOLDER, GRAFT_PP_UNWRAP captures) \
+                return ::graft::pattern::from(the_pattern);                                   \
+              }();                                                                            \
+          0)                                                                                  \
+  default:                                                                                    \
+    graft_cases.template add<GRAFT_PP_COUNT captures>(                                        \
+        {__FILE__, __LINE__, #__VA_ARGS__}, std::move(graft_pattern),                         \
+        [&] GRAFT_DETAIL_PARAMETERS(captures) -> bool {                                       \
+          GRAFT_DETAIL_CHECK_PATTERN(captures) return true __VA_OPT__(&&) __VA_ARGS__;        \
+        })                                                                                    \
+            ->*[&] GRAFT_DETAIL_PARAMETERS(captures)                                          \
+            ->typename std::remove_reference_t<decltype(graft_cases)>::template ResultFor<    \
                 decltype(graft_pattern)>
 
 #define GRAFT_DETAIL_EACH_CAPTURE(f, ...) GRAFT_PP_EACH(f, , __VA_ARGS__)
@@ -230,3 +253,17 @@ class Cases {
    context)
 #define GRAFT_DETAIL_PARAMETER(unused, index, name) \
   [[maybe_unused]] const ::graft::detail::CaptureType<decltype(graft_pattern), index>&name,
+#define GRAFT_DETAIL_CHECK_PATTERN(captures)                                                   \
+  constexpr bool has_root = ::graft::detail::has_one_root<decltype(graft_pattern)>;            \
+  static_assert(has_root,                                                                      \
+                "a pattern starts at kinds of one tree type; any<Expr>() matches every Expr"); \
+  GRAFT_DETAIL_EACH_CAPTURE(GRAFT_DETAIL_CHECK_CAPTURE, GRAFT_PP_UNWRAP captures)
+#define GRAFT_DETAIL_CHECK_CAPTURE(unused, index, name)                                          \
+  {                                                                                              \
+    using GraftBound = ::graft::detail::Bound<decltype(graft_pattern), index>;                   \
+    constexpr bool is_used = !std::is_void_v<GraftBound>;                                        \
+    constexpr bool has_one_type = !std::is_same_v<GraftBound, ::graft::pattern::Conflict>;       \
+    static_assert(is_used, "the capture `" #name "` is not in the pattern");                     \
+    static_assert(has_one_type, "the capture `" #name                                            \
+                                "` must be in every alternative, with one type wherever it is"); \
+  }

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/strip.h>
 
 #include <algorithm>
 #include <boost/core/demangle.hpp>
@@ -18,6 +19,7 @@ struct Interned {
   std::mutex mutex;
   absl::flat_hash_map<std::string, std::unique_ptr<Kind>> kinds;
   absl::flat_hash_map<std::string, size_t> tree_types;
+  KindListing* listings = nullptr;
 };
 
 // Never destroyed: static trees may outlive it.
@@ -31,6 +33,10 @@ std::string identity(const char* type_name) {
   const bool is_local = std::string_view(type_name).find("_GLOBAL__N") != std::string_view::npos;
   return is_local ? absl::StrCat(type_name, "@", reinterpret_cast<uintptr_t>(type_name))
                   : type_name;
+}
+
+std::string qualified_name_of(const char* kind_type_name) {
+  return std::string(absl::StripSuffix(boost::core::demangle(kind_type_name), "Kind"));
 }
 
 bool same_layout(const Kind& a, const Kind& b) {
@@ -75,11 +81,7 @@ const Kind& intern(Kind kind, const char* kind_type_name, const char* tree_type_
                              ". Rebuild the plugin, or give its kinds a namespace of their own."));
   }
 
-  kind.qualified_name = boost::core::demangle(kind_type_name);
-  constexpr std::string_view suffix = "Kind";
-  if (kind.qualified_name.ends_with(suffix)) {
-    kind.qualified_name.resize(kind.qualified_name.size() - suffix.size());
-  }
+  kind.qualified_name = qualified_name_of(kind_type_name);
   kind.bit.insert(tables.kinds.size());
   kind.bits = kind.family ? kind.bit | kind.family->bit : kind.bit;
   for (const FieldInfo& field : kind.fields) {
@@ -87,6 +89,38 @@ const Kind& intern(Kind kind, const char* kind_type_name, const char* tree_type_
   }
   return *tables.kinds.emplace(std::move(key), std::make_unique<Kind>(std::move(kind)))
               .first->second;
+}
+
+KindListing::KindListing(const char* kind_type_name, const Kind& (*intern)())
+    : type_name_(kind_type_name), intern_(intern) {
+  Interned& tables = interned();
+  const std::lock_guard lock(tables.mutex);
+  link_ = &tables.listings;
+  next_ = std::exchange(*link_, this);
+  if (next_) next_->link_ = &next_;
+}
+
+KindListing::~KindListing() {
+  const std::lock_guard lock(interned().mutex);
+  *link_ = next_;
+  if (next_) next_->link_ = link_;
+}
+
+const Kind* find_kind(std::string_view qualified_name) {
+  // A mangled name spells out its last part, which spares demangling all the others.
+  const std::string_view last = qualified_name.substr(qualified_name.rfind(':') + 1);
+  Interned& tables = interned();
+  std::unique_lock lock(tables.mutex);
+  for (const KindListing* listing = tables.listings; listing; listing = listing->next_) {
+    if (std::string_view(listing->type_name_).find(last) == std::string_view::npos ||
+        qualified_name_of(listing->type_name_) != qualified_name) {
+      continue;
+    }
+    const auto intern_it = listing->intern_;
+    lock.unlock();
+    return &intern_it();
+  }
+  return nullptr;
 }
 
 }  // namespace graft

@@ -56,6 +56,9 @@ struct FieldInfo {
   std::string_view name;
   size_t offset;  // from the start of the Node
   const FieldType* type;
+  std::string_view declared_type{};  // as written: "Maybe<Expr>"
+
+  bool may_be_absent() const { return declared_type.find("Maybe<") != std::string_view::npos; }
 };
 
 // The run-time description of one GRAFT_NODE, GRAFT_FAMILY or GRAFT_MEMBER. Kinds are interned, so
@@ -66,6 +69,7 @@ struct Kind {
   const Kind* family = nullptr;
   std::vector<FieldInfo> fields;
 
+  Node* (*create)(const Kind&) = nullptr;  // with empty fields. Null for a family.
   Node* (*copy)(const Node&) = nullptr;
   void (*destroy)(const Node*) = nullptr;
   std::unique_ptr<Facts> (*derive_facts)(const Tree&) = nullptr;
@@ -84,5 +88,25 @@ struct Kind {
 // Returns the one Kind for a C++ type, named as by typeid. Hidden visibility gives each module its
 // own statics, so the name is all that they share. Throws if the name has another layout already.
 const Kind& intern(Kind kind, const char* kind_type_name, const char* tree_type_name);
+
+// Null unless some loaded code uses a kind with this qualified name.
+const Kind* find_kind(std::string_view qualified_name);
+
+// Makes a kind known to find_kind() while a library that uses it is loaded, without the cost of
+// interning it.
+class KindListing {
+ public:
+  KindListing(const char* kind_type_name, const Kind& (*intern)());
+  KindListing(const KindListing&) = delete;
+  ~KindListing();
+
+ private:
+  friend const Kind* find_kind(std::string_view qualified_name);
+
+  const char* type_name_;
+  const Kind& (*intern_)();
+  KindListing* next_;
+  KindListing** link_;  // what points here
+};
 
 }  // namespace graft

@@ -51,6 +51,10 @@ struct FieldName {
 };
 // NOLINTEND(misc-unconventional-assign-operator)
 
+template <class Named, class Fields>
+concept NamesFieldOf = requires(const Fields& fields) { fields.*Named::member; } &&
+                       pattern::suits<pattern::MemberType<Named::member>, decltype(Named::value)>();
+
 template <auto... Members>
 struct MemberList {};
 
@@ -66,6 +70,18 @@ struct KindObject<Def, FieldsType, RootType, FamilyType, MemberList<Members...>>
   using FieldList = MemberList<Members...>;
   static constexpr size_t field_count = sizeof...(Members);
 
+  // Whether there is an argument for each field that suits it, in a node or else in a pattern.
+  template <class... Arguments>
+  static constexpr bool suit() {
+    if constexpr (sizeof...(Arguments) != field_count) {
+      return false;
+    } else if constexpr ((pattern::Pattern<Arguments> || ...)) {
+      return (pattern::suits<pattern::MemberType<Members>, std::decay_t<Arguments>>() && ...);
+    } else {
+      return (std::is_convertible_v<Arguments, pattern::MemberType<Members>> && ...);
+    }
+  }
+
   Root operator()(pattern::MemberType<Members>... values) const
     requires(!std::same_as<Def, Family>)
   {
@@ -73,15 +89,19 @@ struct KindObject<Def, FieldsType, RootType, FamilyType, MemberList<Members...>>
   }
 
   template <class... Parts>
-    requires(sizeof...(Parts) == field_count && (pattern::Pattern<Parts> || ...))
+    requires((pattern::Pattern<Parts> || ...) && suit<Parts...>())
   auto operator()(Parts... parts) const {
     return pattern::of_kind<Def>(pattern::on_field<Members>(std::move(parts))...);
   }
 
   template <class... Named>
+    requires(NamesFieldOf<Named, Fields> && ...)
   auto where(Named... named) const {
     return pattern::of_kind<Def>(pattern::on_field<Named::member>(std::move(named.value))...);
   }
+  template <class... Named>
+  GRAFT_REFUSE("where() takes fields of its own kind, each with a pattern or value that suits it")
+  pattern::Refused<Root> where(Named...) const;
 
   template <auto Member>
   static constexpr size_t index_of() {
@@ -128,6 +148,11 @@ Kind describe_kind() {
   kind.name = Def::kind_name;
   kind.tree_name = Root::TreeTag::name;
   kind.fields = reflect_fields<typename Def::Fields>(kind);
+  for (size_t i = 0; i < kind.fields.size(); ++i)
+    kind.fields[i].declared_type = Def::field_types[i];
+  if constexpr (!std::same_as<typename Def::Family, Def>) {
+    kind.create = [](const Kind& own) -> Node* { return new Stored(own, {}); };
+  }
   kind.copy = [](const Node& node) -> Node* {
     return new Stored(static_cast<const Stored&>(node));
   };
@@ -156,10 +181,14 @@ const Kind& intern_kind() {
                 typeid(typename Def::Root::TreeTag).name());
 }
 
+template <class Def>
+inline const KindListing listing{typeid(Def).name(), intern_kind<Def>};
+
 }  // namespace detail
 
 template <class Def>
 const Kind& kind_of(Def /*def*/) {
+  (void)&detail::listing<Def>;
   static const Kind& kind = detail::intern_kind<Def>();
   return kind;
 }
@@ -176,7 +205,7 @@ const Kind& kind_of(Def /*def*/) {
   GRAFT_DETAIL_FIELDS_AND_KIND(Name, Root, Name##Kind, __VA_ARGS__)
 #define GRAFT_MEMBER(Name, Family)                                                                 \
   GRAFT_DETAIL_KIND(Name, Family##Node, Family##Kind::Root, Family##Kind, Family##Kind::FieldList, \
-                    Family##FieldNames, "wrong number of fields for " #Name ", a " #Family)
+                    Family##FieldNames, #Name ", a " #Family)
 
 // What a kind's nodes are like: the body gets `node`, and fills in `facts`. Write it, or declare it
 // with a `;`, right after the kind. In a header, a body needs `inline` before the macro.
@@ -196,23 +225,28 @@ const Kind& kind_of(Def /*def*/) {
   struct Name##FieldNames {                                                                       \
     using Members =                                                                               \
         ::graft::detail::MemberList<GRAFT_PP_EACH(GRAFT_DETAIL_MEMBER, Name##Node, __VA_ARGS__)>; \
+    [[maybe_unused]] static constexpr const char* field_types[] = {                               \
+        GRAFT_PP_EACH(GRAFT_DETAIL_FIELD_TYPE, , __VA_ARGS__) nullptr};                           \
     GRAFT_PP_EACH(GRAFT_DETAIL_FIELD_NAME, Name##Node, __VA_ARGS__)                               \
   };                                                                                              \
   GRAFT_DETAIL_KIND(Name, Name##Node, Root, Family, Name##FieldNames::Members, Name##FieldNames,  \
-                    "wrong number of fields for " #Name                                           \
-                    " {" GRAFT_PP_EACH(GRAFT_DETAIL_FIELD_TEXT, , __VA_ARGS__) " }")
+                    #Name " {" GRAFT_PP_EACH(GRAFT_DETAIL_FIELD_TEXT, , __VA_ARGS__) " }")
 
-// An unavailable overload puts a one-line error at the user's line; a static_assert would bury it.
-#define GRAFT_DETAIL_KIND(Name, Fields, Root, Family, Members, FieldNames, arity_message)     \
-  struct Name##Kind : ::graft::detail::KindObject<Name##Kind, Fields, Root, Family, Members>, \
-                      FieldNames {                                                            \
-    [[maybe_unused]] static constexpr const char* kind_name = #Name;                          \
-    using KindObject::operator();                                                             \
-    template <class... Arguments>                                                             \
-      requires(sizeof...(Arguments) != field_count)                                           \
-    __attribute__((unavailable(arity_message))) ::graft::pattern::Anything operator()(        \
-        const Arguments&...) const;                                                           \
-  };                                                                                          \
+#define GRAFT_DETAIL_KIND(Name, Fields, Root, Family, Members, FieldNames, declaration)            \
+  struct Name##Kind : ::graft::detail::KindObject<Name##Kind, Fields, Root, Family, Members>,      \
+                      FieldNames {                                                                 \
+    [[maybe_unused]] static constexpr const char* kind_name = #Name;                               \
+    using KindObject::operator();                                                                  \
+    template <class... Arguments>                                                                  \
+      requires(sizeof...(Arguments) != field_count)                                                \
+    GRAFT_REFUSE("wrong number of fields for " declaration)::graft::pattern::Refused<Root>         \
+    operator()(Arguments&&...) const;                                                              \
+    template <class... Arguments>                                                                  \
+      requires(sizeof...(Arguments) == field_count && !suit<Arguments...>())                       \
+    GRAFT_REFUSE("an argument has the wrong type for its field in " declaration)::graft::pattern:: \
+        Refused<Root>                                                                              \
+        operator()(Arguments&&...) const;                                                          \
+  };                                                                                               \
   [[maybe_unused]] inline constexpr Name##Kind Name {}
 
 #define GRAFT_DETAIL_MEMBER(Fields, following, field) \
@@ -220,5 +254,6 @@ const Kind& kind_of(Def /*def*/) {
 #define GRAFT_DETAIL_FIELD_NAME(Fields, following, field)                                      \
   [[maybe_unused]] static constexpr ::graft::detail::FieldName<&Fields::GRAFT_PP_SECOND field> \
       GRAFT_PP_SECOND field{};
+#define GRAFT_DETAIL_FIELD_TYPE(unused, following, field) GRAFT_PP_TEXT(GRAFT_PP_FIRST field),
 #define GRAFT_DETAIL_FIELD_TEXT(unused, following, field) \
   " " GRAFT_PP_TEXT(GRAFT_PP_FIRST field) " " GRAFT_PP_TEXT(GRAFT_PP_SECOND field) ";"

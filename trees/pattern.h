@@ -7,33 +7,23 @@
 //                                   of the match is what lets a failed guard backtrack.
 //   Captured<Subject, I>            the type that it binds to capture I, or void
 //   roots(), required()             the kinds that a match starts at, and that it must contain
-//   describe()                      its structure, for inspection at run time
+//   suits<Subject>()                whether it can be matched against that type
+//   describe<Subject>()             its structure, for inspection at run time
 
 #include <concepts>
-#include <cstdint>
 #include <string>
-#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "graft/trees/field.h"
+#include "graft/trees/pattern_info.h"
+#include "graft/trees/preprocessor.h"
 #include "graft/trees/print.h"
 #include "graft/trees/tree.h"
 
 namespace graft {
-
-struct PatternInfo {
-  enum class Form : uint8_t { anything, capture, value, predicate, node, either, has, list };
-
-  Form form = Form::anything;
-  std::string text{};          // a capture's name, or a value
-  const Kind* kind = nullptr;  // of a node
-  std::string_view field{};    // the field of the parent node that this part matches
-  std::vector<PatternInfo> parts{};
-};
-std::string to_string(const PatternInfo& pattern);
 
 namespace pattern {
 
@@ -48,10 +38,44 @@ struct Base {
 
   static KindSet roots() { return KindSet::all(); }
   static KindSet required() { return {}; }
+  template <class Subject>
+  static constexpr bool suits() {
+    return true;
+  }
 };
 
 template <class T>
 concept Pattern = std::derived_from<std::remove_cvref_t<T>, Base>;
+
+// Whether a pattern, or a value as one, can be matched against a Subject.
+template <class Subject, class Argument>
+constexpr bool suits() {
+  if constexpr (!Pattern<Argument>) {
+    return AnyTree<Subject> ? std::is_convertible_v<Argument, Subject>
+                            : requires(Argument value) { static_cast<Subject>(std::move(value)); };
+  } else if constexpr (std::is_void_v<typename Argument::Root>) {
+    return Argument::template suits<Subject>();
+  } else {
+    return std::derived_from<Subject, typename Argument::Root>;
+  }
+}
+
+template <class Subject>
+PatternInfo info(PatternInfo::Form form, std::vector<PatternInfo> parts = {}) {
+  return {.form = form, .type = &field_type<Subject>(), .parts = std::move(parts)};
+}
+
+// For a part that tools cannot match by its structure alone.
+template <class Subject, class Part>
+PatternInfo testable(const Part& part, PatternInfo described) {
+  described.part = &part;
+  described.test = [](const void* self, const void* subject) {
+    const void* bindings[GRAFT_PP_MAX_COUNT] = {};
+    return static_cast<const Part*>(self)->match(*static_cast<const Subject*>(subject), bindings,
+                                                 [] { return true; });
+  };
+  return described;
+}
 
 // Stands in for the type of a capture whose uses disagree.
 struct Conflict {};
@@ -71,7 +95,18 @@ struct Agreed<First, Rest...> {
 
 struct Anything : Base {
   static bool match(const auto& /*subject*/, Bindings /*bindings*/, auto&& next) { return next(); }
-  static PatternInfo describe() { return {}; }
+  template <class Subject>
+  static PatternInfo describe() {
+    return info<Subject>(PatternInfo::Form::anything);
+  }
+};
+
+// What a refused call gives: it passes for a tree and for a pattern, so that no more errors follow.
+template <class T>
+struct Refused : Anything, T {
+  using Root = T;
+  template <class Subject, int I>
+  using Captured = T;
 };
 
 template <class T>
@@ -89,8 +124,16 @@ struct Equals : Base {
     if constexpr (AnyTree<T>) return value ? value.kinds() : KindSet{};
     return {};
   }
+  template <class Subject>
+  static constexpr bool suits() {
+    return requires(const Subject& subject, const T& wanted) { subject == wanted; };
+  }
+  template <class Subject>
   PatternInfo describe() const {
-    return {.form = PatternInfo::Form::value, .text = text_of(value)};
+    PatternInfo described = info<Subject>(PatternInfo::Form::value);
+    described.text = text_of(value);
+    if constexpr (std::same_as<Subject, T>) described.value = &value;
+    return testable<Subject>(*this, std::move(described));
   }
 
  private:
@@ -136,7 +179,14 @@ struct Satisfies : Base {
   bool match(const auto& subject, Bindings /*bindings*/, auto&& next) const {
     return test(subject) && next();
   }
-  static PatternInfo describe() { return {.form = PatternInfo::Form::predicate}; }
+  template <class Subject>
+  static constexpr bool suits() {
+    return std::is_invocable_v<const Test&, const Subject&>;
+  }
+  template <class Subject>
+  PatternInfo describe() const {
+    return testable<Subject>(*this, info<Subject>(PatternInfo::Form::predicate));
+  }
 };
 
 template <int Index, class Inner>
@@ -165,8 +215,16 @@ struct Bind : Base {
   }
   KindSet roots() const { return inner.roots(); }
   KindSet required() const { return inner.required(); }
+  template <class Subject>
+  static constexpr bool suits() {
+    return pattern::suits<Subject, Inner>();
+  }
+  template <class Subject>
   PatternInfo describe() const {
-    return {.form = PatternInfo::Form::capture, .text = name, .parts = {inner.describe()}};
+    auto described =
+        info<Subject>(PatternInfo::Form::capture, {inner.template describe<Subject>()});
+    described.text = name;
+    return described;
   }
 };
 
@@ -200,10 +258,36 @@ struct Either : Base {
   }
   KindSet roots() const { return left.roots() | right.roots(); }
   KindSet required() const { return left.required() & right.required(); }
+  template <class Subject>
+  static constexpr bool suits() {
+    return pattern::suits<Subject, Left>() && pattern::suits<Subject, Right>();
+  }
+  template <class Subject>
   PatternInfo describe() const {
-    return {.form = PatternInfo::Form::either, .parts = {left.describe(), right.describe()}};
+    return info<Subject>(PatternInfo::Form::either,
+                         {left.template describe<Subject>(), right.template describe<Subject>()});
   }
 };
+
+template <class Subject, class... Elements>
+constexpr bool suits_list() {
+  if constexpr (is_vector<Subject>) {
+    return (suits<typename Subject::value_type, Elements>() && ...);
+  } else {
+    return false;
+  }
+}
+
+template <class Subject, class Part, class... Elements>
+PatternInfo list_info(const Part& part, PatternInfo::Form form, const Elements&... elements) {
+  auto described =
+      info<Subject>(form, {elements.template describe<typename Subject::value_type>()...});
+  if constexpr (TreeList<Subject>) {
+    return described;
+  } else {
+    return testable<Subject>(part, std::move(described));
+  }
+}
 
 template <class Element>
 struct Has : Base {
@@ -219,8 +303,13 @@ struct Has : Base {
     return false;
   }
   KindSet required() const { return element.required(); }
+  template <class Subject>
+  static constexpr bool suits() {
+    return suits_list<Subject, Element>();
+  }
+  template <class Subject>
   PatternInfo describe() const {
-    return {.form = PatternInfo::Form::has, .parts = {element.describe()}};
+    return list_info<Subject>(*this, PatternInfo::Form::has, element);
   }
 };
 
@@ -245,10 +334,6 @@ struct Sequence : Base {
     return std::apply([](const auto&... part) { return (KindSet{} | ... | part.required()); },
                       parts);
   }
-  std::vector<PatternInfo> describe_parts() const {
-    return std::apply(
-        [](const auto&... part) { return std::vector<PatternInfo>{part.describe()...}; }, parts);
-  }
 };
 
 template <class... Elements>
@@ -262,8 +347,17 @@ struct List : Sequence<Elements...> {
     return subject.size() == sizeof...(Elements) &&
            match_each(this->parts, element, bindings, next);
   }
+  template <class Subject>
+  static constexpr bool suits() {
+    return suits_list<Subject, Elements...>();
+  }
+  template <class Subject>
   PatternInfo describe() const {
-    return {.form = PatternInfo::Form::list, .parts = this->describe_parts()};
+    return std::apply(
+        [&](const auto&... part) {
+          return list_info<Subject>(*this, PatternInfo::Form::list, part...);
+        },
+        this->parts);
   }
 };
 
@@ -285,11 +379,7 @@ struct OnField : Inner {
 template <auto Member, class Argument>
 auto on_field(Argument argument) {
   auto inner = from<MemberType<Member>>(std::move(argument));
-  using Inner = decltype(inner);
-  static_assert(std::is_void_v<typename Inner::Root> ||
-                    std::same_as<typename Inner::Root, MemberType<Member>>,
-                "this pattern is for another tree type than the field holds");
-  return OnField<Member, Inner>{std::move(inner)};
+  return OnField<Member, decltype(inner)>{std::move(inner)};
 }
 
 template <class Def, class... Fields>
@@ -308,13 +398,17 @@ struct OfKind : Sequence<Fields...> {
   }
   static KindSet roots() { return kind_of<Def>().bit; }
   KindSet required() const { return roots() | Sequence<Fields...>::required(); }
+  template <class Subject>
   PatternInfo describe() const {
-    PatternInfo info{
-        .form = PatternInfo::Form::node, .kind = &kind_of<Def>(), .parts = this->describe_parts()};
-    [[maybe_unused]] size_t i = 0;
-    ((info.parts[i++].field = info.kind->fields[Def::template index_of<Fields::member>()].name),
-     ...);
-    return info;
+    PatternInfo described = info<Subject>(PatternInfo::Form::node);
+    described.kind = &kind_of<Def>();
+    [[maybe_unused]] const auto add = [&]<class Part>(const Part& part) {
+      described.parts.push_back(part.template describe<MemberType<Part::member>>());
+      described.parts.back().field =
+          described.kind->fields[Def::template index_of<Part::member>()].name;
+    };
+    std::apply([&](const auto&... part) { (add(part), ...); }, this->parts);
+    return described;
   }
 };
 
@@ -363,5 +457,8 @@ auto commutes(
   return node |
          pattern::of_kind<Def>(pattern::on_field<First, B>(b), pattern::on_field<Second, A>(a));
 }
+template <class Other>
+GRAFT_REFUSE("commutes() takes a pattern for a node with two fields")
+Other commutes(const Other&);
 
 }  // namespace graft

@@ -13,10 +13,14 @@
 #define GRAFT_PP_RESCAN4(...) \
   GRAFT_PP_UNWRAP(GRAFT_PP_UNWRAP(GRAFT_PP_UNWRAP(GRAFT_PP_UNWRAP(__VA_ARGS__))))
 
+#define GRAFT_PP_MAX_COUNT 16
 #define GRAFT_PP_COUNT(...)                                                                       \
   GRAFT_PP_17TH(__VA_ARGS__ __VA_OPT__(, ) 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, \
                 0, )
 #define GRAFT_PP_17TH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, count, ...) count
+
+// On an overload, this puts a one-line error at the caller's line; a static_assert would bury it.
+#define GRAFT_REFUSE(message) __attribute__((unavailable(message)))
 
 #define GRAFT_PP_UNWRAP(...) __VA_ARGS__
 #define GRAFT_PP_FIRST(first, second) first

@@ -26,6 +26,7 @@ class TextWriter final : public detail::PunctuatedWriter {
   explicit TextWriter(bool quote_unclear_text)
       : PunctuatedWriter(comma), quote_unclear_text_(quote_unclear_text) {}
 
+  bool is_text() const override { return true; }
   void null() override { item(absent); }
   void real(double value) override {
     std::array<char, 32> buffer{};

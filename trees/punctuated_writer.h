@@ -15,7 +15,7 @@ class PunctuatedWriter : public FieldWriter {
   std::string take() { return std::move(text_); }
 
   void boolean(bool value) final { item(value ? "true" : "false"); }
-  void integer(int64_t value) final { item(std::to_string(value)); }
+  void integer(int64_t value) override { item(std::to_string(value)); }
   void begin_list() final { open("["); }
   void end_list() final { close(']'); }
   void begin_record() final { open("{"); }

@@ -223,6 +223,8 @@ class Ref : public Def::Root {
   // The caller vouches for the kind.
   explicit Ref(Tree tree) : Root(std::move(tree)) {}
 
+  static bool holds(const Tree& tree) { return tree.is(Def{}); }
+
   const Fields& operator*() const {
     return static_cast<const NodeWith<Fields>*>(this->node())->fields;
   }

@@ -44,6 +44,8 @@ size_t slot_size(Storage storage);
 enum class IntervalUnit : uint8_t { year, month, day, hour, minute, second };
 
 struct Field;
+class FieldReader;
+class FieldWriter;
 
 // An interned type: one pointer, compared by address. The parts of a nested type are always
 // nullable. A default-constructed DataType is false, and means "not resolved yet".
@@ -132,5 +134,10 @@ std::string to_string(DataType type);
 std::string to_sql(DataType type);
 // `name type`, with ` NOT NULL` where that holds.
 std::string to_string(const Field& field);
+
+void write_field(FieldWriter& out, DataType type);
+void read_field(FieldReader& in, DataType& type);
+void write_field(FieldWriter& out, const Field& field);
+void read_field(FieldReader& in, Field& field);
 
 }  // namespace graft

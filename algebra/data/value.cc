@@ -14,7 +14,6 @@
 
 #include "graft/algebra/data/slots.h"
 #include "graft/algebra/data/text.h"
-#include "graft/trees/field.h"
 
 namespace graft {
 namespace {
@@ -108,23 +107,6 @@ std::string to_string(const Value& value) {
     default:
       return text;
   }
-}
-
-void write_field(FieldWriter& out, const Value& value) {
-  out.begin_record();
-  out.key("type");
-  out.text(to_string(value.type()));
-  out.key("value");
-  if (value.is_null()) {
-    out.null();
-  } else if (value.type().is_nested()) {
-    out.text(to_string(value));
-  } else if (value.type().is(TypeId::binary)) {
-    out.text(hex(value.bytes()));
-  } else {
-    out.text(cast_text(value, absl::UTCTimeZone()));
-  }
-  out.end_record();
 }
 
 }  // namespace graft

@@ -12,8 +12,6 @@
 
 namespace graft {
 
-class FieldWriter;
-
 // One SQL value with its type: for literals, statistics and results, not for inner loops.
 class Value {
  public:
@@ -54,7 +52,6 @@ class Value {
   friend State AbslHashValue(State state, const Value& value) {
     return State::combine(std::move(state), value.hash());
   }
-  // In plan JSON: {"type": "bigint", "value": "7"}, the value as text that loses nothing, or null.
   // A hidden friend, or fields that merely convert to a Value would be written as one.
   friend void write_field(FieldWriter& out, const Value& value);
 
@@ -73,5 +70,6 @@ std::weak_ordering compare(const Value& a, const Value& b);
 
 // As a SQL literal: `'it\'s'`, `DATE '2024-01-31'`, `1.50BD`, `7L`. Timestamps are in UTC.
 std::string to_string(const Value& value);
+void read_field(FieldReader& in, Value& value);
 
 }  // namespace graft

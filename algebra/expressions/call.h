@@ -30,15 +30,16 @@ struct FunctionRef {
   }
 };
 inline const std::string& to_string(const FunctionRef& function) { return function.name; }
+void read_field(FieldReader& in, FunctionRef& function);
 
 // The long tail of scalar functions. The arguments have the types of the function's signature.
 GRAFT_NODE(Call, Expr, (FunctionRef, function), (Exprs, arguments));
 GRAFT_BEHAVIOUR(Call);
 GRAFT_SHOW(Call);
 
-// `filter` may be absent. `count(*)` is `count(1)`.
+// `count(*)` is `count(1)`.
 GRAFT_NODE(AggregateCall, Expr, (FunctionRef, function), (Exprs, arguments), (bool, distinct),
-           (Expr, filter));
+           (Maybe<Expr>, filter));
 GRAFT_BEHAVIOUR(AggregateCall);
 GRAFT_SHOW(AggregateCall);
 

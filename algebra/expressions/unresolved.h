@@ -31,13 +31,13 @@ GRAFT_SHOW(UnresolvedField);
 
 // `name` is in lower case. Syntax that has no node of its own is a function too: "between", "[]".
 GRAFT_NODE(UnresolvedFunction, Expr, (std::string, name), (Exprs, arguments), (bool, distinct),
-           (Expr, filter));
+           (Maybe<Expr>, filter));
 GRAFT_SHOW(UnresolvedFunction);
 Expr unresolved_call(std::string name, Exprs arguments);
 
 // CASE [operand] WHEN tests[i] THEN results[i] ... [ELSE otherwise] END.
-GRAFT_NODE(UnresolvedCase, Expr, (Expr, operand), (Exprs, tests), (Exprs, results),
-           (Expr, otherwise));
+GRAFT_NODE(UnresolvedCase, Expr, (Maybe<Expr>, operand), (Exprs, tests), (Exprs, results),
+           (Maybe<Expr>, otherwise));
 GRAFT_SHOW(UnresolvedCase);
 
 // In GROUP BY and ORDER BY: a result column by its position, from 1.

@@ -74,8 +74,8 @@ GRAFT_ENUM(JoinMode, inner, probe_outer, build_outer, full, single, probe_semi, 
 // that pass; either may be absent. `output` is the columns to give, in any order: the sides', and
 // the Attribute `mark` in the modes that have one. `id`, unless 0, is for JoinFilterExecs.
 GRAFT_NODE(HashJoinExec, Physical, (JoinMode, mode), (Physical, probe), (Physical, build),
-           (Exprs, keys), (Expr, residual), (Expr, test), (Expr, mark), (Attributes, output),
-           (uint32_t, id));
+           (Exprs, keys), (Maybe<Expr>, residual), (Maybe<Expr>, test), (Maybe<Expr>, mark),
+           (Attributes, output), (uint32_t, id));
 GRAFT_BEHAVIOUR(HashJoinExec);
 GRAFT_SHOW(HashJoinExec);
 

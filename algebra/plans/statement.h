@@ -31,7 +31,7 @@ GRAFT_NODE(CreateSourceView, Statement, (TableName, name), (Schema, schema), (st
            (Options, options), (bool, temporary), (IfExists, if_exists));
 
 // With a `schema`, or else AS `query`.
-GRAFT_NODE(CreateTable, Statement, (TableName, name), (Schema, schema), (Plan, query),
+GRAFT_NODE(CreateTable, Statement, (TableName, name), (Schema, schema), (Maybe<Plan>, query),
            (IfExists, if_exists));
 
 // `columns` may be empty, for all of them in order.
@@ -41,7 +41,7 @@ GRAFT_NODE(Insert, Statement, (TableName, name), (std::vector<std::string>, colu
 GRAFT_NODE(Drop, Statement, (TableName, name), (bool, view), (bool, if_exists));
 
 // `query` is absent unless it is CACHE TABLE name AS query.
-GRAFT_NODE(CacheTable, Statement, (TableName, name), (Plan, query));
+GRAFT_NODE(CacheTable, Statement, (TableName, name), (Maybe<Plan>, query));
 GRAFT_NODE(UncacheTable, Statement, (TableName, name), (bool, if_exists));
 
 // Without a value it shows the setting; with an empty key, all of them.

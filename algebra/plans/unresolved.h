@@ -36,14 +36,14 @@ GRAFT_SHOW(SubqueryAlias);
 
 // The clauses of a query that can see each other's names. All but `columns` are optional, and
 // `order` holds SortOrders. It aggregates if it has `grouping`, `having` or an aggregate function.
-GRAFT_NODE(Select, Plan, (bool, distinct), (Exprs, columns), (Exprs, grouping), (Expr, having),
-           (Exprs, order), (Plan, child));
+GRAFT_NODE(Select, Plan, (bool, distinct), (Exprs, columns), (Exprs, grouping),
+           (Maybe<Expr>, having), (Exprs, order), (Plan, child));
 GRAFT_BEHAVIOUR(Select);
 GRAFT_SHOW(Select);
 
 // It has a `condition`, or `using_columns`, or is `natural`; else it pairs all rows.
-GRAFT_NODE(UnresolvedJoin, Plan, (JoinType, type), (Plan, left), (Plan, right), (Expr, condition),
-           (ColumnNames, using_columns), (bool, natural));
+GRAFT_NODE(UnresolvedJoin, Plan, (JoinType, type), (Plan, left), (Plan, right),
+           (Maybe<Expr>, condition), (ColumnNames, using_columns), (bool, natural));
 GRAFT_BEHAVIOUR(UnresolvedJoin);
 GRAFT_SHOW(UnresolvedJoin);
 
@@ -59,8 +59,7 @@ GRAFT_MEMBER(UnionDistinct, SetOperation);
 GRAFT_MEMBER(Intersect, SetOperation);
 GRAFT_MEMBER(Except, SetOperation);
 
-// Either expression may be absent.
-GRAFT_NODE(UnresolvedLimit, Plan, (Expr, count), (Expr, offset), (Plan, child));
+GRAFT_NODE(UnresolvedLimit, Plan, (Maybe<Expr>, count), (Maybe<Expr>, offset), (Plan, child));
 GRAFT_BEHAVIOUR(UnresolvedLimit);
 GRAFT_SHOW(UnresolvedLimit);
 

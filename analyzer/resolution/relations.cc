@@ -159,6 +159,13 @@ Value constant_argument(const Expr& written, Context& context) {
               written.origin());
 }
 
+Plan scan_at(RelationAddress address, std::string name, std::shared_ptr<const Relation> relation,
+             Context& context) {
+  return scan_of(
+      {std::move(name), std::move(relation), std::make_shared<RelationAddress>(std::move(address))},
+      context);
+}
+
 }  // namespace
 
 // ResolveRelations: a name is a WITH query, else in the catalog, else a source and a path.
@@ -168,11 +175,13 @@ GRAFT_RULE_TO(ResolveRelations, Plan) {
       return qualified(name, use_of(*table, context));
     }
     if (const auto entry = context.get<const Catalog>().find(name)) {
-      return qualified(name, entry->relation ? scan_of({name.back(), entry->relation}, context)
-                                             : resolve_view(name, entry->view, context));
+      return qualified(name, entry->relation
+                                 ? scan_at({.table = name}, name.back(), entry->relation, context)
+                                 : resolve_view(name, entry->view, context));
     }
     if (const auto source = source_in(name, context)) {
-      return named(scan_of({name[1], source->open({{"path", name[1]}}, {}, context)}, context));
+      return named(scan_at({.source = name[0], .arguments = {name[1]}}, name[1],
+                           source->open({{"path", name[1]}}, {}, context), context));
     }
     throw unknown_table(name, context);
   };
@@ -195,7 +204,8 @@ GRAFT_RULE_TO(ResolveTableFunctions, Plan) {
     }
     std::vector<Value> values;
     for (const Expr& argument : arguments) values.push_back(constant_argument(argument, context));
-    return named(scan_of({name, function->open(values)}, context));
+    return named(
+        scan_at({.function = name, .arguments = values}, name, function->open(values), context));
   };
 }
 

@@ -1,5 +1,6 @@
 #include "graft/analyzer/resolution/reuse.h"
 
+#include "graft/algebra/plans/renumber.h"
 #include "graft/analyzer/resolution/resolver.h"
 
 namespace graft::analyzer {
@@ -18,26 +19,6 @@ uint64_t count_operators(const Tree& tree) {
   };
   walk(tree, visit, KindSet::all(), Scope::enter_nested);
   return count;
-}
-
-// Every column but those in `outer` gets a fresh id.
-template <class T>
-T renumbered(const T& tree, const ColumnSet& outer, Context& context) {
-  absl::flat_hash_map<ColumnId, ColumnId> fresh;
-  const auto fresh_for = [&](ColumnId id) {
-    const auto [found, is_new] = fresh.try_emplace(id);
-    if (is_new) found->second = context.fresh_id();
-    return found->second;
-  };
-  const auto renumber = GRAFT_CASES {
-    GRAFT_CASE((column), column = Attribute.where(), when(!outer.contains(column->id))) {
-      return column.with(Attribute.id = fresh_for(column->id));
-    };
-    GRAFT_CASE((alias), alias = Alias.where()) {
-      return alias.with(Alias.id = fresh_for(alias->id));
-    };
-  };
-  return tree.transform(renumber, Scope::enter_nested);
 }
 
 bool is_source_of_chance(const Expr& expr) {
@@ -78,12 +59,12 @@ Expr copy_of(const Expr& expr, Context& context) {
       context.get<Resolver>().repeated_draws.insert(draw->id);
     }
   }
-  return has_subquery(expr) ? renumbered(expr, references(expr), context) : expr;
+  return has_subquery(expr) ? Expr(with_fresh_ids(expr, context, references(expr))) : expr;
 }
 
 Plan copy_of(const Plan& plan, Context& context) {
   count_copy(plan, context);
-  return renumbered(plan, outer_references(plan), context);
+  return Plan(with_fresh_ids(plan, context, outer_references(plan)));
 }
 
 Plan draw_once(std::span<Expr* const> exprs, const Plan& input) {

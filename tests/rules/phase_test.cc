@@ -65,6 +65,17 @@ TEST_F(PhaseTest, TheIterationLimitNamesTheRulesStillFiring) {
             "The batch Batch reached no fixed point in 5 iterations. Rules still firing: CountUp.");
 }
 
+TEST_F(PhaseTest, NamesOnlyTheRulesInACycle) {
+  const Rule c_to_b = renaming("CToB", "c", "b");
+  const Rule c_to_d = renaming("CToD", "c", "d");
+  const Rule d_to_b = renaming("DToB", "d", "b");
+  const auto failure = [&](std::vector<Rule> rules) {
+    return message_of([&] { phase_of(Strategy::fixed_point, rules).run(Column("a"), context); });
+  };
+  EXPECT_THAT(failure({a_to_b, b_to_c, c_to_b}), HasSubstr("in the cycle: BToC, CToB."));
+  EXPECT_THAT(failure({d_to_b, c_to_d, b_to_c, a_to_b}), HasSubstr("cycle: DToB, CToD, BToC."));
+}
+
 TEST_F(PhaseTest, ExcludesAllButMandatoryRules) {
   options.excluded_rules = {"Needed", "BToC"};
   const Rule needed = renaming("Needed", "a", "b", {.mandatory = true});
@@ -94,9 +105,10 @@ TEST_F(PhaseTest, BlamesTheRuleThatBreaksAContractThatHeld) {
 
 TEST_F(PhaseTest, TellsATracerOfEachRewrite) {
   struct Log : Tracer {
-    void fired(const std::string& batch, const Rule& rule, const Case& /*which*/,
-               const Tree& before, const Tree& after) override {
-      lines.push_back(batch + " " + rule.name() + " " + to_string(before) + " " + to_string(after));
+    void fired(const Attempt& attempt, const Case& /*which*/, const Tree& before,
+               const Tree& after) override {
+      lines.push_back(attempt.batch.name + " " + attempt.step.rule.name() + " " +
+                      to_string(before) + " " + to_string(after));
     }
     std::vector<std::string> lines;
   } log;

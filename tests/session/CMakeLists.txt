@@ -1,2 +1,2 @@
-graft_test(session)
+graft_test(session nlohmann_json::nlohmann_json)
 add_dependencies(session_test modules)

@@ -61,7 +61,9 @@ TEST(Json, IsValidForEveryValue) {
   };
   EXPECT_EQ(fields(Real(NAN))["value"], "NaN");
   EXPECT_EQ(fields(Real(-INFINITY))["value"], "-Infinity");
-  EXPECT_EQ(fields(Column("\"\n\xff"))["name"], "\"\n\uFFFD");
+  EXPECT_EQ(fields(Column("\"\n"))["name"], "\"\n");
+  EXPECT_EQ(fields(Column("\xff"))["name"], Json::parse(R"({"base64": "/w=="})"));
+  EXPECT_EQ(fields(Literal(INT64_MAX))["value"], "9223372036854775807");
   EXPECT_EQ(fields(sampled_table()),
             Json::parse(R"({"table": {"name": "t", "columns": ["a", "b"]}, "sample": 0.5})"));
 }

@@ -53,7 +53,7 @@ void write_field(FieldWriter& out, const Table& table);
 GRAFT_NODE(Named, Plan, (std::string, name));
 GRAFT_NODE(Scan, Plan, (std::shared_ptr<const Table>, table), (std::optional<double>, sample));
 GRAFT_NODE(Filter, Plan, (Expr, condition), (Plan, child));
-GRAFT_NODE(Join, Plan, (Plan, left), (Plan, right), (JoinType, type), (Expr, condition));
+GRAFT_NODE(Join, Plan, (Plan, left), (Plan, right), (JoinType, type), (Maybe<Expr>, condition));
 GRAFT_NODE(Union, Plan, (std::vector<Plan>, inputs));
 GRAFT_SHOW(Union);
 

@@ -47,6 +47,8 @@ void add_input_and_format(CLI::App& command, const std::vector<std::string>& for
   command.add_option("-f", arguments.file, "A file of statements")
       ->type_name("FILE")
       ->excludes(sql);
+  command.add_option("--plan", arguments.plan, "A saved plan, to follow any statements")
+      ->type_name("FILE");
   command.add_option("--format", arguments.format, "Default: " + formats.front())
       ->check(CLI::IsMember(formats));
 }

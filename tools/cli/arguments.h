@@ -16,6 +16,7 @@ struct Arguments {
   std::string command;
   std::optional<std::string> sql;
   std::optional<std::string> file;
+  std::optional<std::string> plan;
   std::string format;
 
   Assignments tables;

@@ -8,11 +8,11 @@
 #include <utility>
 #include <vector>
 
+#include "graft/session/saved_plan.h"
 #include "graft/tools/cli/cells.h"
 #include "graft/tools/cli/commands.h"
 #include "graft/tools/cli/formats.h"
 #include "graft/tools/cli/script.h"
-#include "graft/trees/json.h"
 
 namespace graft::cli {
 namespace {
@@ -26,9 +26,11 @@ struct Firing {
 };
 
 struct Trace : Tracer {
-  void fired(const std::string& batch, const Rule& rule, const Case& which, const Tree& before,
+  void fired(const Attempt& attempt, const Case& which, const Tree& before,
              const Tree& after) override {
-    firings.push_back({batch, rule.name(), which.source(), before, after});
+    if (attempt.batch.strategy == Strategy::on_demand) return;
+    firings.push_back(
+        {attempt.batch.name, attempt.step.rule.name(), which.source(), before, after});
   }
 
   std::vector<Firing> firings;
@@ -70,7 +72,7 @@ Stage stage_named(std::string_view name) {
 }
 
 std::string plan_json(QueryPlans& query, Stage stage) {
-  if (stage != Stage::code) return to_json(plan_at(query, stage));
+  if (stage != Stage::code) return save_plan(query, stage);
   std::string json = R"({"code":)";
   append_json_string(json, explain(query, stage));
   return json + '}';
@@ -103,6 +105,15 @@ Plan query_of(const Statement& statement) {
 }  // namespace
 
 bool run_explain(const Arguments& arguments, Session& session, Output& out) {
+  Trace trace;
+  if (arguments.plan) {
+    const auto json = prepare_saved_plan(arguments, session, out);
+    if (!json) return false;
+    QueryPlans query = load_plan(session.start(arguments.trace ? &trace : nullptr), *json);
+    write_explanation(query, trace, arguments, out);
+    return true;
+  }
+
   // A statement runs once a query has followed it. Earlier queries change nothing, and do not run.
   std::vector<StatementText> waiting;
   std::optional<StatementText> last_query;
@@ -123,7 +134,6 @@ bool run_explain(const Arguments& arguments, Session& session, Output& out) {
   if (!last_query) throw Error("NOT_A_QUERY", "There is no query to explain.");
 
   return attempt(*last_query, arguments.format, out, [&] {
-    Trace trace;
     const Job job = session.start(arguments.trace ? &trace : nullptr);
     QueryPlans query(job, query_of(job.parse(last_query->sql)));
     write_explanation(query, trace, arguments, out);

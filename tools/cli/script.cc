@@ -17,7 +17,7 @@ Script::Script(const Arguments& arguments, const Session& session)
     descriptor_ = -1;
   } else if (arguments.file) {
     descriptor_ = open(name_.c_str(), O_RDONLY | O_CLOEXEC);
-    if (descriptor_ < 0) throw_unreadable();
+    if (descriptor_ < 0) throw unreadable(name_);
   }
 }
 
@@ -42,7 +42,7 @@ void Script::read_more() {
   do {
     char piece[1 << 16];
     const ssize_t size = read(descriptor_, piece, sizeof piece);
-    if (size < 0) throw_unreadable();
+    if (size < 0) throw unreadable(name_);
     if (size == 0) {
       if (descriptor_ != STDIN_FILENO) close(descriptor_);
       descriptor_ = -1;
@@ -52,10 +52,10 @@ void Script::read_more() {
   } while (splitter_.pending().size() < 2 * searched && poll(&input, 1, patience_ms) > 0);
 }
 
-void Script::throw_unreadable() const {
+Error unreadable(const std::string& file) {
   const int code = errno;
-  throw Error(code == ENOENT ? "PATH_NOT_FOUND" : "FAILED_READ_FILE",
-              fmt::format("Cannot read {}: {}.", name_, std::generic_category().message(code)));
+  return Error(code == ENOENT ? "PATH_NOT_FOUND" : "FAILED_READ_FILE",
+               fmt::format("Cannot read {}: {}.", file, std::generic_category().message(code)));
 }
 
 }  // namespace graft::cli

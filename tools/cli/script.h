@@ -9,6 +9,9 @@
 
 namespace graft::cli {
 
+// For the failure that errno tells of.
+Error unreadable(const std::string& file);
+
 // The statements of -e, of -f, or else of standard input, each as soon as it is whole.
 class Script {
  public:
@@ -20,7 +23,6 @@ class Script {
 
  private:
   void read_more();
-  [[noreturn]] void throw_unreadable() const;
 
   StatementSplitter splitter_;
   std::string name_;

@@ -1,4 +1,4 @@
-#include "graft/trees/pattern.h"
+#include "graft/trees/pattern_info.h"
 
 #include <absl/strings/str_join.h>
 

@@ -1,6 +1,7 @@
 #include "graft/trees/json.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
 
 #include <cmath>
@@ -21,7 +22,13 @@ class JsonWriter final : public detail::PunctuatedWriter {
  public:
   JsonWriter() : PunctuatedWriter(",") {}
 
+  bool is_text() const override { return false; }
   void null() override { item("null"); }
+  // Many readers hold numbers as doubles.
+  void integer(int64_t value) override {
+    constexpr int64_t exact = int64_t{1} << 53;
+    item(value < -exact || value > exact ? absl::StrCat("\"", value, "\"") : absl::StrCat(value));
+  }
   void real(double value) override {
     if (std::isfinite(value)) {
       item(Json(value).dump());
@@ -31,13 +38,14 @@ class JsonWriter final : public detail::PunctuatedWriter {
       text(value > 0 ? "Infinity" : "-Infinity");
     }
   }
-  void text(std::string_view value) override { item(json_string(value)); }
-  void key(std::string_view name) override { open(json_string(name) + ':'); }
-
- private:
-  static std::string json_string(std::string_view value) {
-    return Json(value).dump(-1, ' ', false, Json::error_handler_t::replace);
+  void text(std::string_view value) override {
+    try {
+      item(Json(value).dump());
+    } catch (const Json::type_error&) {  // not UTF-8
+      item(absl::StrCat(R"({"base64":")", absl::Base64Escape(std::string(value)), "\"}"));
+    }
   }
+  void key(std::string_view name) override { open(Json(name).dump() + ':'); }
 };
 
 void write_child(JsonWriter& out, const Tree& child, const NodeIds& ids) {
@@ -77,23 +85,26 @@ std::string members(const Tree& tree, const NodeIds& ids) {
 
 }  // namespace
 
-std::string to_json(const Tree& tree) {
+std::string to_json(const Tree& tree, std::string_view phase, bool (*may_merge)(const Tree&)) {
   NodeIds ids;
   // Equal children have one id by now, so a node's hash and text identify it with no deep
   // comparison.
   absl::flat_hash_map<std::pair<size_t, std::string>, size_t> written;
   std::string nodes;
   const auto write = [&](const Tree& node) {
+    const size_t identity = !may_merge || may_merge(node) ? node.hash() : written.size();
     const auto [entry, is_new] =
-        written.try_emplace({node.hash(), members(node, ids)}, written.size());
+        written.try_emplace({identity, members(node, ids)}, written.size());
     const size_t id = entry->second;
     ids.emplace(node.node(), id);
     if (is_new)
       absl::StrAppend(&nodes, id == 0 ? "" : ",", R"({"id":)", id, ",", entry->first.second, "}");
   };
-  walk_up(tree, [](const Tree& /*node*/) { return true; }, write);
+  walk_up(tree, [&](const Tree& node) { return !ids.contains(node.node()); }, write);
   const std::string root = tree ? std::to_string(ids.at(tree.node())) : "null";
-  return absl::StrCat(R"({"version":1,"root":)", root, R"(,"nodes":[)", nodes, "]}");
+  const std::string label = phase.empty() ? "" : R"(,"phase":)" + Json(phase).dump();
+  return absl::StrCat(R"({"version":)", json_version, label, R"(,"root":)", root, R"(,"nodes":[)",
+                      nodes, "]}");
 }
 
 }  // namespace graft

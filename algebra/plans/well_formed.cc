@@ -1,0 +1,186 @@
+// What the types of a node's fields do not say, and the optimizer and the operators rely on.
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/match.h>
+
+#include "graft/algebra/algebra.h"
+#include "graft/algebra/interfaces/source.h"
+#include "graft/algebra/plans/contracts.h"
+#include "graft/algebra/plans/physical.h"
+
+namespace graft {
+namespace {
+
+using Problem = std::optional<std::string>;
+
+Problem unless(bool holds, const char* problem) { return holds ? Problem() : problem; }
+
+bool is_condition(const Expr& expr) { return !expr || type_of(expr).is(TypeId::boolean); }
+
+bool can_hold(const AttributeRef& column, DataType type, bool nullable) {
+  return column->type == type && (column->nullable || !nullable);
+}
+
+bool rows_fit(const Attributes& output, const Exprs& rows) {
+  const auto fits = [](const AttributeRef& column, const Expr& value) {
+    return can_hold(column, type_of(value), nullable(value));
+  };
+  return std::ranges::all_of(rows, [&](const Expr& row) {
+    return row.is(Tuple) && std::ranges::equal(output, row.as(Tuple)->values, fits);
+  });
+}
+
+Problem scan_problem(const RelationRef& relation, const Ordinals& ordinals,
+                     const Attributes& output) {
+  if (ordinals.size() != output.size()) return "has not one ordinal for each column";
+  const Schema& schema = relation->schema();
+  for (size_t i = 0; i < output.size(); ++i) {
+    const Field* field = ordinals[i] < schema.size() ? &schema[ordinals[i]] : nullptr;
+    if (field && absl::EqualsIgnoreCase(field->name, output[i]->name) &&
+        can_hold(output[i], field->type, field->nullable)) {
+      continue;
+    }
+    return fmt::format("reads {} as column {} of {}, which has {} there",
+                       to_string(to_schema({output[i]})[0]), ordinals[i] + 1, relation.name,
+                       field ? to_string(*field) : "no column");
+  }
+  return {};
+}
+
+bool can_push(const Expr& filter, const Relation& relation) {
+  const Schema& schema = relation.schema();
+  const auto exists = [&](const auto& column) {
+    return column->index < schema.size() && schema[column->index].type == column->type;
+  };
+  return is_condition(filter) && deterministic(filter) && !can_fail(filter) &&
+         references(filter).empty() && std::ranges::all_of(collect(filter, InputColumn), exists) &&
+         relation.supports(filter) != FilterSupport::unsupported;
+}
+
+Problem join_problem(const HashJoinExecNode& join) {
+  const auto is_key = [&](const Expr& key) {
+    return (key.is(EqualTo) || key.is(EqualNullSafe)) &&
+           ColumnSet(output_of(join.probe)).includes(references(key.as(Comparison)->left)) &&
+           ColumnSet(output_of(join.build)).includes(references(key.as(Comparison)->right));
+  };
+  if (!std::ranges::all_of(join.keys, is_key)) return "has a key that does not equate its sides";
+  if (!is_condition(join.residual) || !is_condition(join.test)) return "tests what is no boolean";
+  if (join.mode < JoinMode::mark) return unless(!join.mark && !join.test, "has a mark or a test");
+  if (!join.mark.is(Attribute) || !is_condition(join.mark)) return "has no boolean mark";
+  return unless(
+      join.mode == JoinMode::mark || (join.keys.size() == 1 && !join.residual && !join.test),
+      "has more than its one key");
+}
+
+GRAFT_RULE_TO(CheckFields, Problem) {
+  GRAFT_CASE((relation, ordinals, output), Scan(relation, ordinals, output)) {
+    return scan_problem(relation, ordinals, output);
+  };
+  GRAFT_CASE((relation, ordinals, output), ScanExec(relation, ordinals, output, _)) {
+    return scan_problem(relation, ordinals, output);
+  };
+  GRAFT_CASE((relation, filter), ScanExec(relation, _, _, has(filter))) {
+    return unless(can_push(filter, *relation.relation), "has a filter that its table cannot take");
+  };
+  GRAFT_CASE((output, rows), Values(output, rows) | Expand(output, rows, _)) {
+    return unless(rows_fit(output, rows), "has a row that does not fit its columns");
+  };
+  GRAFT_CASE((output, rows), ValuesExec(output, rows) | ExpandExec(output, rows, _)) {
+    return unless(rows_fit(output, rows), "has a row that does not fit its columns");
+  };
+  GRAFT_CASE((condition), FilterExec(condition, _)) {
+    return unless(is_condition(condition), "tests what is no boolean");
+  };
+  GRAFT_CASE((aggregate), HashAggregateExec(_, has(aggregate), _)) {
+    const auto* call = without_alias(aggregate).as(AggregateCall);
+    return unless(call && !call->distinct, "has an aggregate that is not one plain call");
+  };
+  GRAFT_CASE((key), SortExec(has(key), _, _)) {
+    return unless(key.is(SortOrder), "has a key that is no SortOrder");
+  };
+  GRAFT_CASE((output, input), UnionExec(output, has(input))) {
+    return unless(output_of(input).size() == output.size(), "has an input of another width");
+  };
+  GRAFT_CASE((mark), MarkJoin.where(MarkJoin.mark = mark)) {
+    return unless(is_condition(mark), "has no boolean mark");
+  };
+  GRAFT_CASE((join), join = HashJoinExec.where()) { return join_problem(*join); };
+}
+
+const Attributes& columns_of(const Tree& plan) {
+  return Plan::holds(plan) ? output_of(Plan(plan)) : output_of(Physical(plan));
+}
+
+Problem children_problem(const Tree& plan) {
+  Problem problem;
+  ColumnSet given;
+  plan.for_each_child([&](const Tree& child) {
+    if (!Expr::holds(child)) {
+      if (!Plan::holds(child) && !Physical::holds(child)) return;
+      const ColumnSet own(columns_of(child));
+      if (own.intersects(given)) problem = "gets one column from two children";
+      given |= own;
+    } else if (!resolved(Expr(child))) {
+      problem = "has operands of the wrong types in " + to_string(child);
+    } else if (!plan.is(ScanExec) && contains(child, InputColumn)) {
+      problem = "reads a column by position";
+    } else if (Physical::holds(plan) && has_subquery(child)) {
+      problem = "has a subquery";
+    }
+  });
+  return problem;
+}
+
+Problem output_problem(const Tree& plan) {
+  absl::flat_hash_map<ColumnId, DataType> types;
+  for (const AttributeRef& column : columns_of(plan)) {
+    if (types.try_emplace(column->id, column->type).first->second != column->type) {
+      return "gives two columns with one id";
+    }
+  }
+  return {};
+}
+
+// Each filter lies in the probe side of the one join that fills it.
+Problem join_filter_problem(const Tree& root) {
+  absl::flat_hash_map<const Node*, int> fillers;
+  for (const auto& join : collect(root, HashJoinExec)) {
+    if (join->id == 0) continue;
+    for (const auto& filter : collect(join->probe, JoinFilterExec)) {
+      if (filter->join != join->id) continue;
+      const auto* key =
+          filter->key < join->keys.size() ? join->keys[filter->key].as(EqualTo) : nullptr;
+      fillers[filter.node()] += key && type_of(key->left) == type_of(filter->value) ? 1 : 2;
+    }
+  }
+  absl::flat_hash_map<uint32_t, int> joins;
+  for (const auto& join : collect(root, HashJoinExec)) ++joins[join->id];
+  for (const auto& filter : collect(root, JoinFilterExec)) {
+    if (fillers[filter.node()] != 1 || joins[filter->join] != 1) {
+      return "a JoinFilterExec names no key of one join above it";
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Problem is_well_formed(const Tree& /*input*/, const Tree& result) {
+  static const Rule check_fields = CheckFields();
+  Context context;
+  Problem problem;
+  absl::flat_hash_set<const Node*> seen;
+  const auto enter = [&](const Tree& node) { return !problem && seen.insert(node.node()).second; };
+  walk_up(result, enter, [&](const Tree& node) {
+    if (problem || !(Plan::holds(node) || Physical::holds(node))) return;
+    problem = children_problem(node);
+    const auto take = [&](const Case&, Problem found) { return !(problem = std::move(found)); };
+    if (!problem) check_fields.offer<Problem>(node, context, take);
+    if (!problem) problem = output_problem(node);
+    if (problem) problem = fmt::format("a {} {}", node.kind().name, *problem);
+  });
+  return problem ? problem : join_filter_problem(result);
+}
+
+}  // namespace graft

@@ -1,0 +1,71 @@
+#include "graft/session/saved_plan.h"
+
+#include <absl/strings/strip.h>
+
+#include <utility>
+
+#include "graft/algebra/plans/contracts.h"
+#include "graft/algebra/plans/renumber.h"
+#include "graft/session/state.h"
+#include "graft/trees/json.h"
+
+namespace graft {
+namespace {
+
+// Counted at each use: a short file could otherwise stand for a tree of any size.
+constexpr uint32_t max_nodes = 50'000'000;
+
+[[noreturn]] void refuse(std::string_view problem) {
+  throw Error("INVALID_PLAN", fmt::format("Cannot load the plan: {}.", problem));
+}
+
+// Two calls of rand() are equal, and yet not one.
+bool may_merge(const Tree& node) {
+  return Expr::holds(node) && resolved(Expr(node)) && deterministic(Expr(node));
+}
+
+Stage stage_of(const LoadedTree& loaded) {
+  for (const Stage stage : {Stage::parsed, Stage::analyzed, Stage::optimized, Stage::physical}) {
+    if (to_string(stage) != loaded.phase) continue;
+    if (stage == Stage::physical ? Physical::holds(loaded.tree) : Plan::holds(loaded.tree))
+      return stage;
+    refuse(fmt::format("its root is not the plan of the phase {}", loaded.phase));
+  }
+  refuse("its \"phase\" is none of parsed, analyzed, optimized and physical");
+}
+
+void validate(const Tree& plan) {
+  for (const auto contract : {stays_resolved, is_well_formed, no_dangling_columns}) {
+    std::optional<std::string> problem;
+    try {
+      problem = contract(plan, plan);
+    } catch (const Error& error) {
+      problem = absl::StripSuffix(error.what(), ".");
+    }
+    if (problem) refuse(*problem);
+  }
+}
+
+}  // namespace
+
+std::string save_plan(QueryPlans& query, Stage stage) {
+  Context numbering;
+  return to_json(with_fresh_ids(query.at(stage), numbering), to_string(stage), may_merge);
+}
+
+QueryPlans load_plan(Job job, std::string_view json) {
+  const MemoryBudget::Use budget(job.session().memory);
+  // A module's kinds are known once it is loaded.
+  for (const auto phase : {phases::analysis, phases::optimization, phases::planning}) {
+    job.session().registry.phase(phase);
+  }
+  const LoadedTree loaded = from_json(json, job.context());
+  const Stage stage = stage_of(loaded);
+  if (loaded.tree.size() > max_nodes) refuse(fmt::format("it has more than {} nodes", max_nodes));
+  const Tree plan = with_fresh_ids(loaded.tree, job.context());
+  // Analysis checks a parsed plan.
+  if (stage != Stage::parsed) validate(plan);
+  return {std::move(job), stage, plan};
+}
+
+}  // namespace graft
