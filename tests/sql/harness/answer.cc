@@ -80,7 +80,7 @@ std::optional<Stage> stage_of(const std::string& directive) {
 Answer run_last(const std::string& sql, const Record& record, Session& session) {
   if (const auto stage = stage_of(record.directive)) {
     QueryPlans query = session.query(sql);
-    return {lines_of(renumbered(outline(plan_at(query, *stage))))};
+    return {lines_of(renumbered(outline(query.at(*stage))))};
   }
   Answer answer{lines_of(session.sql(sql)),
                 record.directive != "ordered" && !has_top_level_order(sql)};
