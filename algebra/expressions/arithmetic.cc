@@ -5,20 +5,12 @@
 
 #include "graft/algebra/data/coercion.h"
 #include "graft/algebra/expressions/operators.h"
+#include "graft/algebra/expressions/symbols.h"
 
 namespace graft {
 namespace {
 
 using Operation = Ref<ArithmeticKind>;
-
-std::string_view function_of(const Operation& node) {
-  if (node.is(Add)) return "+";
-  if (node.is(Subtract)) return "-";
-  if (node.is(Multiply)) return "*";
-  if (node.is(Divide)) return "/";
-  if (node.is(IntegralDivide)) return "div";
-  return node.is(Remainder) ? "%" : "";
-}
 
 Int128 largest(DataType integral) {
   return (Int128{1} << (8 * slot_size(integral.storage()) - 1)) - 1;
@@ -91,7 +83,7 @@ GRAFT_BEHAVIOUR(Arithmetic) {
   const DataType left = type_of(node->left);
   const DataType right = type_of(node->right);
   facts.strict = true;
-  facts.function = function_of(node);
+  facts.function = symbol_of(node);
   facts.can_fail |= divides(node) && may_equal(node->right, 0);
   if (left.is(TypeId::decimal) && right.is(TypeId::decimal)) {
     describe_decimals(node, facts);

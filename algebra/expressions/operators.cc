@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "graft/algebra/data/coercion.h"
+#include "graft/algebra/expressions/symbols.h"
 
 namespace graft {
 namespace {
@@ -21,14 +22,6 @@ void describe_predicate(std::string_view function, ExprFacts& facts) {
   facts.type = TypeId::boolean;
   facts.strict = true;
   facts.function = function;
-}
-
-std::string_view comparison_function(const Expr& node) {
-  if (node.is(EqualTo)) return "=";
-  if (node.is(LessThan)) return "<";
-  if (node.is(LessThanOrEqual)) return "<=";
-  if (node.is(GreaterThan)) return ">";
-  return node.is(GreaterThanOrEqual) ? ">=" : "";
 }
 
 // The escape may come only before a wildcard or itself.
@@ -63,7 +56,7 @@ GRAFT_BEHAVIOUR(Literal) {
 GRAFT_BEHAVIOUR(Comparison) {
   const DataType type = type_of(node->left);
   if (type != type_of(node->right) || !type.is_orderable()) return;
-  describe_predicate(comparison_function(node), facts);
+  describe_predicate(node.is(EqualNullSafe) ? "" : symbol_of(node), facts);
   if (node.is(EqualNullSafe)) facts.strict = facts.nullable = false;
 }
 
@@ -93,10 +86,7 @@ GRAFT_BEHAVIOUR(Like) {
 
 GRAFT_BEHAVIOUR(StringTest) {
   if (!is_string(node->text) || !is_string(node->part)) return;
-  describe_predicate("", facts);
-  if (node.is(StartsWith)) facts.function = "startswith";
-  if (node.is(EndsWith)) facts.function = "endswith";
-  if (node.is(Contains)) facts.function = "contains";
+  describe_predicate(symbol_of(node), facts);
 }
 
 GRAFT_BEHAVIOUR(Conversion) {

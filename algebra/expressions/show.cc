@@ -12,33 +12,14 @@
 #include "graft/algebra/expressions/call.h"
 #include "graft/algebra/expressions/operators.h"
 #include "graft/algebra/expressions/subquery.h"
+#include "graft/algebra/expressions/symbols.h"
 
 namespace graft {
 namespace {
 
-std::string_view symbol_of(const Expr& node) {
-  if (node.is(Add)) return "+";
-  if (node.is(Subtract)) return "-";
-  if (node.is(Multiply)) return "*";
-  if (node.is(Divide)) return "/";
-  if (node.is(IntegralDivide)) return "div";
-  if (node.is(Remainder)) return "%";
-  if (node.is(EqualTo)) return "=";
-  if (node.is(EqualNullSafe)) return "<=>";
-  if (node.is(LessThan)) return "<";
-  if (node.is(LessThanOrEqual)) return "<=";
-  if (node.is(GreaterThan)) return ">";
-  if (node.is(GreaterThanOrEqual)) return ">=";
-  if (node.is(And)) return "AND";
-  if (node.is(Or)) return "OR";
-  if (node.is(IsNull)) return "IS NULL";
-  if (node.is(IsNotNull)) return "IS NOT NULL";
-  if (node.is(StartsWith)) return "startswith";
-  if (node.is(EndsWith)) return "endswith";
-  if (node.is(Contains)) return "contains";
-  if (node.is(Cast)) return "CAST";
-  if (node.is(TryCast)) return "TRY_CAST";
-  return node.kind().name;  // a plugin's member of a family
+std::string_view label_of(const Expr& node) {
+  const std::string_view symbol = symbol_of(node);
+  return symbol.empty() ? node.kind().name : symbol;
 }
 
 void show_infix(const Expr& left, std::string_view symbol, const Expr& right, Printer& out) {
@@ -103,14 +84,14 @@ GRAFT_SHOW(Literal) {
   }
 }
 
-GRAFT_SHOW(Arithmetic) { show_infix(node->left, symbol_of(node), node->right, out); }
-GRAFT_SHOW(Comparison) { show_infix(node->left, symbol_of(node), node->right, out); }
-GRAFT_SHOW(Connective) { show_infix(node->left, symbol_of(node), node->right, out); }
+GRAFT_SHOW(Arithmetic) { show_infix(node->left, label_of(node), node->right, out); }
+GRAFT_SHOW(Comparison) { show_infix(node->left, label_of(node), node->right, out); }
+GRAFT_SHOW(Connective) { show_infix(node->left, label_of(node), node->right, out); }
 GRAFT_SHOW(Negate) { out << "(- " << node->child << ')'; }
 GRAFT_SHOW(Not) { out << "(NOT " << node->child << ')'; }
-GRAFT_SHOW(NullTest) { out << '(' << node->child << ' ' << symbol_of(node) << ')'; }
+GRAFT_SHOW(NullTest) { out << '(' << node->child << ' ' << label_of(node) << ')'; }
 GRAFT_SHOW(In) { out << '(' << node->value << " IN (" << node->candidates << "))"; }
-GRAFT_SHOW(StringTest) { out << symbol_of(node) << '(' << node->text << ", " << node->part << ')'; }
+GRAFT_SHOW(StringTest) { out << label_of(node) << '(' << node->text << ", " << node->part << ')'; }
 
 GRAFT_SHOW(Like) {
   out << node->text << " LIKE " << node->pattern;
@@ -118,7 +99,7 @@ GRAFT_SHOW(Like) {
 }
 
 GRAFT_SHOW(Conversion) {
-  out << symbol_of(node) << '(' << node->child << " AS " << to_sql(node->type) << ')';
+  out << label_of(node) << '(' << node->child << " AS " << to_sql(node->type) << ')';
 }
 
 GRAFT_SHOW(When) { out << "WHEN " << node->condition << " THEN " << node->result; }
