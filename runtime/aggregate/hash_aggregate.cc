@@ -159,7 +159,7 @@ GRAFT_RULE_TO(RunHashAggregate, Operator, .mandatory = true) {
     const auto groups = keys.empty() ? Updater::Groups::one : Updater::Groups::many;
     const Updater updater(aggregates, groups, output_of(child), context);
     if (keys.empty()) return GlobalAggregate{execution, updater, execution.prepare(child)};
-    const RowFormat key(to_schema(to_attributes(keys)), RowFormat::Use::key);
+    const RowFormat key(to_schema(to_attributes(keys)), RowFormat::Use::group_key);
     return GroupedAggregate{execution,
                             Projection(keys, output_of(child), context),
                             updater,

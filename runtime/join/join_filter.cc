@@ -67,7 +67,7 @@ class FilterUse {
 }  // namespace
 
 JoinFilter::JoinFilter(DataType type, const Execution& execution)
-    : format_({{"", type, false}}, RowFormat::Use::key),
+    : format_({{"", type, false}}, RowFormat::Use::join_key),
       integers_(is_stored_as_int64_or_less(type)),
       collected_(execution) {}
 

@@ -27,7 +27,7 @@ JoinLayout layout_of(const Exprs& keys, const Attributes& payload) {
     if (key.is(EqualTo)) strict_keys.push_back(static_cast<uint32_t>(fields.size()));
     fields.push_back({"", type_of(key.as(Comparison)->left), key.is(EqualNullSafe)});
   }
-  return {RowFormat(fields, RowFormat::Use::key), std::move(strict_keys),
+  return {RowFormat(fields, RowFormat::Use::join_key), std::move(strict_keys),
           RowFormat(to_schema(payload), RowFormat::Use::payload)};
 }
 

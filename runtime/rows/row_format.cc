@@ -7,6 +7,7 @@
 
 #include "graft/runtime/rows/key_encoding.h"
 #include "graft/runtime/rows/slots.h"
+#include "graft/trees/error.h"
 
 namespace graft {
 namespace {
@@ -64,7 +65,7 @@ void RowFormat::write_scalars(const Place& place, const ColumnData& column, Sele
       for_each_row(rows, [=](size_t i, size_t row) { store(first + i * stride, slot_at(row)); });
     });
     if constexpr (std::floating_point<T>) {
-      if (use_ != Use::key) return;
+      if (use_ == Use::payload) return;
       for (size_t i = 0; i < rows.size; ++i) {
         store(first + i * stride, normalized(load<T>(first + i * stride)));
       }
@@ -77,7 +78,7 @@ void RowFormat::write_nested(const Place& place, const ColumnData& column, Selec
   std::string encoded;
   for (size_t i = 0; i < rows.size; ++i) {
     encoded.clear();
-    encode_key(column, rows[i], {.normalize = use_ == Use::key}, encoded);
+    encode_key(column, rows[i], {.normalize = use_ != Use::payload}, encoded);
     store(out + i * size_ + place.offset, scratch.copy(encoded));
   }
 }
@@ -88,7 +89,11 @@ void RowFormat::write_nulls(const Place& place, const ColumnData& column, Select
     if (!column.is_null(rows[i])) continue;
     std::byte* row = out + i * size_;
     std::memset(row + place.offset, 0, place.size);
-    if (place.nullable) row[place.flag_offset] = std::byte{1};
+    if (place.nullable) {
+      row[place.flag_offset] = std::byte{1};
+    } else if (use_ != Use::join_key) {
+      throw internal_error("A column that the plan marks as never NULL holds a NULL.");
+    }
   }
 }
 

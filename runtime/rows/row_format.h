@@ -16,9 +16,10 @@ namespace graft {
 class RowFormat {
  public:
   // Keys that SQL calls equal are written alike; a payload comes back exactly as it went in.
-  enum class Use : uint8_t { key, payload };
+  enum class Use : uint8_t { group_key, join_key, payload };
 
-  // A field that is not nullable has no flag: a NULL there comes back as zero.
+  // A field that is not nullable has no flag, and a NULL there is an internal error. Only in a join
+  // key is it written, as zero: the join leaves such rows out.
   RowFormat(const Schema& fields, Use use);
 
   // A multiple of 8.
