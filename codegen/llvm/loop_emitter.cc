@@ -12,17 +12,20 @@
 namespace graft::codegen {
 namespace {
 
-enum Parameter : uint8_t { inputs, prepared, rows, count, outputs, arena };
+enum Parameter : uint8_t { inputs, prepared, rows, count, outputs, arena, state_arena };
 
 llvm::Function* declare_loop(llvm::Module& module) {
   llvm::Type* pointer = llvm::PointerType::getUnqual(module.getContext());
   llvm::Type* size = llvm::Type::getInt64Ty(module.getContext());
   auto* function = llvm::Function::Create(
-      llvm::FunctionType::get(size, {pointer, pointer, pointer, size, pointer, pointer}, false),
+      llvm::FunctionType::get(size, {pointer, pointer, pointer, size, pointer, pointer, pointer},
+                              false),
       llvm::GlobalValue::ExternalLinkage, "loop", module);
   // A kernel that allocates may throw.
   function->setUWTableKind(llvm::UWTableKind::Default);
-  const char* names[] = {"inputs", "prepared", "rows", "count", "outputs", "arena"};
+  // LLVM would make pow(8, x) into exp2(3 * x), which rounds otherwise than the interpreter does.
+  function->addFnAttr("no-builtin-pow");
+  const char* names[] = {"inputs", "prepared", "rows", "count", "outputs", "arena", "state_arena"};
   for (llvm::Argument& argument : function->args()) argument.setName(names[argument.getArgNo()]);
   return function;
 }
@@ -196,7 +199,7 @@ class LoopEmitter {
       llvm::Value* group =
           locals.empty() ? element(ir_.getPtrTy(), argument(outputs), position) : nullptr;
       for (size_t i = 0; i < steps.size(); ++i) {
-        row_.call(steps[i]->callee, arguments[i],
+        row_.call(steps[i]->callee, arguments[i], argument(state_arena),
                   group ? offset(group, steps[i]->offset) : locals[i]);
       }
     };

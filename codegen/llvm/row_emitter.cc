@@ -94,7 +94,7 @@ Operand RowEmitter::apply(const ApplyNode& node) {
   llvm::Type* type = slot_type(node.type);
   llvm::Value* result = local(type);
   ir_.CreateStore(llvm::Constant::getNullValue(type), result);
-  llvm::Value* status = call(node.callee, arguments, result);
+  llvm::Value* status = call(node.callee, arguments, environment_.arena, result);
   const auto is = [&](Status wanted) {
     return ir_.CreateICmpEQ(status, ir_.getInt8(static_cast<uint8_t>(wanted)));
   };
@@ -106,7 +106,7 @@ Operand RowEmitter::apply(const ApplyNode& node) {
 }
 
 llvm::Value* RowEmitter::call(const Callee& callee, std::span<const Operand> arguments,
-                              llvm::Value* result) {
+                              llvm::Value* arena, llvm::Value* result) {
   llvm::Value* any_null = ir_.getFalse();
   llvm::Value* addresses = local(llvm::ArrayType::get(ir_.getPtrTy(), arguments.size()));
   for (unsigned i = 0; i < arguments.size(); ++i) {
@@ -124,8 +124,8 @@ llvm::Value* RowEmitter::call(const Callee& callee, std::span<const Operand> arg
   llvm::BasicBlock* after = block("called");
   ir_.CreateCondBr(any_null, after, present);
   ir_.SetInsertPoint(present);
-  llvm::Value* returned = ir_.CreateCall(kernels_.import(callee.entry),
-                                         {prepared(callee), environment_.arena, result, addresses});
+  llvm::Value* returned =
+      ir_.CreateCall(kernels_.import(callee.entry), {prepared(callee), arena, result, addresses});
   ir_.CreateBr(after);
   ir_.SetInsertPoint(after);
   llvm::PHINode* status = ir_.CreatePHI(ir_.getInt8Ty(), 2);

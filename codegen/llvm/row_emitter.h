@@ -37,7 +37,8 @@ class RowEmitter {
   std::vector<Operand> emit(const Codes& codes);
 
   // Calls an entry unless an argument is NULL, and gives its Status.
-  llvm::Value* call(const Callee& callee, std::span<const Operand> arguments, llvm::Value* result);
+  llvm::Value* call(const Callee& callee, std::span<const Operand> arguments, llvm::Value* arena,
+                    llvm::Value* result);
 
   llvm::Type* slot_type(DataType type) const;
   // The Operand::value for the slot at an address, and the way back.

@@ -22,11 +22,19 @@ bool is_on_scalars(const Expr& expr) {
                               [](const Expr& child) { return type_of(child).is_nested(); });
 }
 
-// A list of literals becomes one call.
+// Counts nodes, up to just past the limit. An IN list of literals becomes one call, so it is free.
 size_t weight(const Expr& expr) {
+  const auto is_literal = [](const Expr& candidate) { return candidate.is(Literal); };
   size_t nodes = 0;
+  size_t listed = 0;
   walk(expr, [&](const Tree& node) {
-    return (nodes += node.is(Literal) ? 0 : 1) > max_nodes ? Next::stop : Next::descend;
+    const auto* in = node.as(In);
+    if (in && std::ranges::all_of(in->candidates, is_literal)) listed += in->candidates.size();
+    if (listed > 0 && node.is(Literal)) {
+      --listed;
+      return Next::descend;
+    }
+    return ++nodes > max_nodes ? Next::stop : Next::descend;
   });
   return nodes;
 }

@@ -113,8 +113,10 @@ bool CompiledTier::lower() {
     return false;
   }
   compiler_is_loaded = true;
-  lowered_ = compiler->lower(spec_, context_);
-  computed_inputs_.emplace(lowered_->inputs(), context_);
+  // Other workers go on after an error here, and must not find half of the work.
+  auto lowered = compiler->lower(spec_, context_);
+  computed_inputs_.emplace(lowered->inputs(), context_);
+  lowered_ = std::move(lowered);
   return true;
 }
 

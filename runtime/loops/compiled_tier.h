@@ -24,8 +24,8 @@ struct LoopCall {
   absl::InlinedVector<Column, 8> columns{};
   absl::InlinedVector<LoopInput, 8> inputs{};
 
-  size_t operator()(void* const* outputs, Arena& arena) const {
-    return entry(inputs.data(), prepared, rows.rows, rows.size, outputs, &arena);
+  size_t operator()(void* const* outputs, Arena& arena, Arena* state_arena = nullptr) const {
+    return entry(inputs.data(), prepared, rows.rows, rows.size, outputs, &arena, state_arena);
   }
 };
 

@@ -42,9 +42,10 @@ struct LoopInput {
 };
 
 // Returns how many of the rows it has done: all, or those before the first that failed.
+// The strings that it computes go to `arena`, and those that aggregates keep to `state_arena`.
 using LoopEntry = size_t (*)(const LoopInput* inputs, const void* const* prepared,
-                             const uint32_t* rows, size_t count, void* const* outputs,
-                             Arena* arena);
+                             const uint32_t* rows, size_t count, void* const* outputs, Arena* arena,
+                             Arena* state_arena);
 // The code is freed with the last of these.
 using MachineCode = std::shared_ptr<const LoopEntry>;
 

@@ -112,7 +112,8 @@ void Updater::operator()(Task& task, const Batch& batch, Selection rows, std::by
 
   size_t done = 0;
   if (const auto call = state_->tier->prepare(batch, rows)) {
-    done = (*call)(reinterpret_cast<void* const*>(groups), arena);
+    Arena scratch;
+    done = (*call)(reinterpret_cast<void* const*>(groups), scratch, &arena);
     if (done == rows.size) return;
     rows = {call->rows.rows + done, rows.size - done};
   }

@@ -65,6 +65,34 @@ TEST_F(Compiler, SeesValuesThatBreakEarlierBounds) {
   EXPECT_THAT([&] { answer("SELECT max(n * n) FROM t"); }, fails_with("ARITHMETIC_OVERFLOW"));
 }
 
+TEST_F(Compiler, KeepsOnlyTheStringsThatAggregatesHold) {
+  const std::string text = "concat(id, repeat('x', 1000))";  // in all, three times the memory limit
+  EXPECT_EQ(answer("SELECT max(" + text + ") FROM range(200000)"),
+            Value("9" + std::string(1000, 'x')));
+  EXPECT_EQ(answer("SELECT min(" + text + ") FROM range(200000) GROUP BY id % 2 ORDER BY 1"),
+            Value("0" + std::string(1000, 'x')));
+}
+
+TEST_F(Compiler, CountsLiteralsTowardsItsLimit) {
+  std::string literals;
+  for (int i = 0; i < 2000; ++i) literals += ", " + std::to_string(i * 7);
+  const auto plan = [&](const std::string& start) {
+    return explained("SELECT " + start + literals + ") FROM range(9)", Stage::physical);
+  };
+  EXPECT_THAT(plan("concat(id"), HasSubstr("interpreted"));
+  EXPECT_THAT(plan("id IN (id * id"), HasSubstr("interpreted"));
+  EXPECT_THAT(plan("id IN (1"), Not(HasSubstr("interpreted")));
+}
+
+TEST_F(Compiler, RoundsPowersAsTheInterpreterDoes) {
+  const std::string query =
+      "SELECT pow(8, x), pow(2, x), pow(x, 2), pow(x, -1) FROM (SELECT id / 777 x FROM "
+      "range(20000))";
+  const auto compiled = session_.sql(query).rows();
+  session_.set("graft.codegen", "never");
+  EXPECT_TRUE(session_.sql(query).rows() == compiled);
+}
+
 TEST_F(Compiler, InlinesKernelsFromBitcode) {
   const std::string code = explained("SELECT sum(id * id) FROM range(9)", Stage::code);
   EXPECT_THAT(code, HasSubstr("llvm.smul.with.overflow"));
