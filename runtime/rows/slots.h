@@ -29,7 +29,7 @@ decltype(auto) with_slot_reader(const ColumnData& column, Use&& use) {
       });
     });
   }
-  if constexpr (std::integral<T> && sizeof(T) > 1) {
+  if constexpr (std::integral<T> && sizeof(T) > 1 && sizeof(T) <= 8) {
     if (column.encoding == Encoding::packed) {
       return with_codes(column, [&](const auto* codes) {
         return use([codes, base = static_cast<uint64_t>(column.base)](size_t row) {
