@@ -34,8 +34,12 @@ Stage stage_of(const LoadedTree& loaded) {
   refuse("its \"phase\" is none of parsed, analyzed, optimized and physical");
 }
 
-void validate(const Tree& plan) {
-  for (const auto contract : {stays_resolved, is_well_formed, no_dangling_columns}) {
+// The names and types in a parsed plan are for analysis to check.
+void validate(const Tree& plan, Stage stage) {
+  std::vector<Contract> contracts{is_well_formed};
+  if (stage != Stage::parsed)
+    contracts.insert(contracts.end(), {stays_resolved, no_dangling_columns});
+  for (const Contract& contract : contracts) {
     std::optional<std::string> problem;
     try {
       problem = contract(plan, plan);
@@ -63,8 +67,7 @@ QueryPlans load_plan(Job job, std::string_view json) {
   const Stage stage = stage_of(loaded);
   if (loaded.tree.size() > max_nodes) refuse(fmt::format("it has more than {} nodes", max_nodes));
   const Tree plan = with_fresh_ids(loaded.tree, job.context());
-  // Analysis checks a parsed plan.
-  if (stage != Stage::parsed) validate(plan);
+  validate(plan, stage);
   return {std::move(job), stage, plan};
 }
 

@@ -13,10 +13,10 @@
 namespace graft {
 namespace {
 
-template <class T>
-void write_member(FieldWriter& out, std::string_view key, const T& value) {
+// For writing the member's value. In this file, write_value() would take a string for a Value.
+FieldWriter& member(FieldWriter& out, std::string_view key) {
   out.key(key);
-  write_value(out, value);
+  return out;
 }
 
 DataType decimal_named(std::string_view name) {
@@ -62,7 +62,7 @@ void write_content(FieldWriter& out, const Value& value) {
   const std::string text = cast_text(value, absl::UTCTimeZone());
   if (parse_value(text, type, absl::UTCTimeZone()) == value) return out.text(text);
   out.begin_record();
-  write_member(out, "stored", value.integer());
+  member(out, "stored").integer(value.integer());
   out.end_record();
 }
 
@@ -114,15 +114,15 @@ void write_field(FieldWriter& out, DataType type) {
   if (!type.is_nested() && type.user_name().empty()) return out.text(to_string(type));
   out.begin_record();
   if (!type.user_name().empty()) {
-    write_member(out, "named", type.user_name());
-    write_member(out, "storage", type.without_name());
+    member(out, "named").text(type.user_name());
+    write_field(member(out, "storage"), type.without_name());
   } else if (type.is(TypeId::array)) {
-    write_member(out, "array", type.element());
+    write_field(member(out, "array"), type.element());
   } else if (type.is(TypeId::map)) {
-    write_member(out, "key", type.key());
-    write_member(out, "value", type.value());
+    write_field(member(out, "key"), type.key());
+    write_field(member(out, "value"), type.value());
   } else {
-    write_member(out, "struct", Schema(type.fields().begin(), type.fields().end()));
+    write_value(member(out, "struct"), Schema(type.fields().begin(), type.fields().end()));
   }
   out.end_record();
 }
@@ -144,9 +144,9 @@ void read_field(FieldReader& in, DataType& type) {
 
 void write_field(FieldWriter& out, const Field& field) {
   out.begin_record();
-  write_member(out, "name", field.name);
-  write_member(out, "type", field.type);
-  write_member(out, "nullable", field.nullable);
+  member(out, "name").text(field.name);
+  write_field(member(out, "type"), field.type);
+  member(out, "nullable").boolean(field.nullable);
   out.end_record();
 }
 
@@ -156,9 +156,8 @@ void read_field(FieldReader& in, Field& field) {
 
 void write_field(FieldWriter& out, const Value& value) {
   out.begin_record();
-  write_member(out, "type", value.type());
-  out.key("value");
-  write_content(out, value);
+  write_field(member(out, "type"), value.type());
+  write_content(member(out, "value"), value);
   out.end_record();
 }
 

@@ -8,6 +8,7 @@
 #include "graft/algebra/interfaces/source.h"
 #include "graft/algebra/plans/contracts.h"
 #include "graft/algebra/plans/physical.h"
+#include "graft/algebra/plans/unresolved.h"
 
 namespace graft {
 namespace {
@@ -108,6 +109,48 @@ GRAFT_RULE_TO(CheckFields, Problem) {
   GRAFT_CASE((join), join = HashJoinExec.where()) { return join_problem(*join); };
 }
 
+template <class Def>
+bool all_are(const auto& list, Def def) {
+  return std::ranges::all_of(list, [&](const Tree& node) { return node.is(def); });
+}
+
+bool is_definition(const Plan& plan) {
+  return plan.is(SubqueryAlias) && !plan.as(SubqueryAlias)->name.empty();
+}
+
+// What the parser's nodes look like when the parser has made them.
+GRAFT_RULE_TO(CheckSyntax, Problem) {
+  GRAFT_CASE((name), UnresolvedRelation(name)) { return unless(!name.empty(), "has no name"); };
+  GRAFT_CASE((name), UnresolvedColumn(name)) { return unless(!name.empty(), "has no name"); };
+  GRAFT_CASE((except), Star(_, except)) {
+    return unless(all_are(except, UnresolvedColumn), "leaves out what is no column");
+  };
+  GRAFT_CASE((rows), UnresolvedValues(rows)) {
+    return unless(!rows.empty() && all_are(rows, Tuple), "needs Tuples for rows");
+  };
+  GRAFT_CASE((order), Select.where(Select.order = order)) {
+    return unless(all_are(order, SortOrder), "has a key that is no SortOrder");
+  };
+  GRAFT_CASE((inputs), SetOperation(inputs)) {
+    return unless(inputs.size() > 1, "needs two inputs");
+  };
+  GRAFT_CASE((definition), With(_, has(definition), _)) {
+    return unless(is_definition(definition), "has a definition with no name");
+  };
+  GRAFT_CASE((tests, results), UnresolvedCase(_, tests, results, _)) {
+    return unless(!tests.empty() && tests.size() == results.size(), "needs a result for each test");
+  };
+  GRAFT_CASE((grouping, element), grouping = MultiGrouping(has(element))) {
+    return unless(element.is(Tuple) || (grouping.is(GroupingSets) && element.is(MultiGrouping)),
+                  "needs Tuples of keys");
+  };
+  GRAFT_CASE((sets), ChosenSets(_, sets)) { return unless(sets.is(MultiGrouping), "has no sets"); };
+  GRAFT_CASE((node), node = any<Plan>(),
+             when(node.kind().qualified_name.starts_with("graft::analyzer::"))) {
+    return "exists only during analysis";
+  };
+}
+
 const Attributes& columns_of(const Tree& plan) {
   return Plan::holds(plan) ? output_of(Plan(plan)) : output_of(Physical(plan));
 }
@@ -167,17 +210,21 @@ Problem join_filter_problem(const Tree& root) {
 }  // namespace
 
 Problem is_well_formed(const Tree& /*input*/, const Tree& result) {
+  static const Rule check_syntax = CheckSyntax();
   static const Rule check_fields = CheckFields();
   Context context;
   Problem problem;
   absl::flat_hash_set<const Node*> seen;
   const auto enter = [&](const Tree& node) { return !problem && seen.insert(node.node()).second; };
   walk_up(result, enter, [&](const Tree& node) {
-    if (problem || !(Plan::holds(node) || Physical::holds(node))) return;
-    problem = children_problem(node);
+    if (problem) return;
     const auto take = [&](const Case&, Problem found) { return !(problem = std::move(found)); };
-    if (!problem) check_fields.offer<Problem>(node, context, take);
-    if (!problem) problem = output_problem(node);
+    check_syntax.offer<Problem>(node, context, take);
+    if (Physical::holds(node) || (Plan::holds(node) && resolved(Plan(node)))) {
+      if (!problem) problem = children_problem(node);
+      if (!problem) check_fields.offer<Problem>(node, context, take);
+      if (!problem) problem = output_problem(node);
+    }
     if (problem) problem = fmt::format("a {} {}", node.kind().name, *problem);
   });
   return problem ? problem : join_filter_problem(result);

@@ -18,14 +18,14 @@ class SavedPlan : public testing::TestWithParam<std::string> {
 
   Scratch folder_;
   std::string table_ =
-      "CREATE TEMP VIEW t USING csv OPTIONS (header true, password 'hunter2', path '" +
+      "CREATE TEMP VIEW t USING csv OPTIONS (header true, nullValue 'hunter2', path '" +
       folder_.write("t.csv", "a,b\n1,x\n2,y\n") + "');";
   std::string query_ =
       "SELECT b, a + id n, X'ff' raw, map('k', array(double('NaN'))) m, 9007199254740993 big "
       "FROM t JOIN range(1, 2) WHERE a > 1";
 };
 
-TEST_P(SavedPlan, RunsAgainAndHoldsNoPassword) {
+TEST_P(SavedPlan, RunsAgainAndHoldsNoOptions) {
   const std::string json = save(table_ + query_);
   EXPECT_EQ(save(table_ + query_), json);
   EXPECT_THAT(json, Not(HasSubstr("hunter2")));

@@ -79,7 +79,8 @@ TEST_F(SavedPlans, KeepEveryValue) {
                                   return entry.parts()[0].is_null();
                                 });
       if (has_null_key) continue;
-      EXPECT_EQ(from_json(to_json(Literal(value)), job.context()).tree, Literal(value));
+      const std::string json = to_json(Literal(value));
+      ASSERT_NO_THROW(EXPECT_EQ(from_json(json, job.context()).tree, Literal(value))) << json;
     }
   }
 }
