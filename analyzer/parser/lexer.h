@@ -1,27 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <string>
 #include <string_view>
 
+#include "graft/algebra/interfaces/syntax.h"
+
 namespace graft::parser {
-
-enum class TokenKind : uint8_t {
-  word,  // a name or a keyword: the grammar decides which
-  quoted_name,
-  string,
-  number,
-  symbol,  // an operator, or any other single character
-  unclosed_quote,
-  unclosed_comment,
-  end,
-};
-
-struct Token {
-  TokenKind kind;
-  std::string_view text;  // as written, inside the source
-};
 
 // Splits text into tokens, passing over space, comments and hints. It refuses nothing, since the
 // value in `SET key = value` may be any text.

@@ -1,5 +1,6 @@
 // What operators apply to.
 
+#include "graft/analyzer/parser/claims.h"
 #include "graft/analyzer/parser/grammar.h"
 
 namespace graft::parser {
@@ -65,6 +66,7 @@ Expr star(Tokens& in, NameParts qualifier) {
 
 Expr atom(Tokens& in) {
   if (in.at("(")) return parenthesized_expression(in);
+  if (Expr claimed = claimed_expression(in)) return claimed;
   if (Expr constant = literal_expression(in)) return constant;
   if (in.accept("CASE")) return case_expression(in);
   if (!in.at_name() || !in.at("(", 1) || in.at_any({"SELECT", "FROM"})) return leaf(in);

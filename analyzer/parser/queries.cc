@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "graft/analyzer/parser/claims.h"
 #include "graft/analyzer/parser/grammar.h"
 
 namespace graft::parser {
@@ -173,9 +174,10 @@ bool at_query(const Tokens& in, size_t ahead) {
     // Past the limit on nesting, the answer no longer matters.
     if (++depth > Tokens::max_nesting) return false;
     const size_t after = in.closing(ahead) + 1;
-    if (!in.at(TokenKind::end, after) && !in.at_any({")", ";", "UNION", "INTERSECT", "EXCEPT",
-                                                     "MINUS", "ORDER", "LIMIT", "OFFSET", "|>"},
-                                                    after)) {
+    if (!in.at(TokenKind::end, after) && !at_query_clause(in, after) &&
+        !in.at_any(
+            {")", ";", "UNION", "INTERSECT", "EXCEPT", "MINUS", "ORDER", "LIMIT", "OFFSET", "|>"},
+            after)) {
       return false;
     }
   }
@@ -189,7 +191,7 @@ bool at_query(const Tokens& in, size_t ahead) {
 bool at_clause(const Tokens& in) {
   return in.at_any({"FROM", "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "OFFSET", "UNION",
                     "INTERSECT", "EXCEPT", "MINUS", "SELECT", "WINDOW", "LATERAL"}) ||
-         (in.at_any({"SORT", "CLUSTER", "DISTRIBUTE"}) && in.at("BY", 1));
+         (in.at_any({"SORT", "CLUSTER", "DISTRIBUTE"}) && in.at("BY", 1)) || at_query_clause(in);
 }
 
 Ref<WithKind> with_clause(Tokens& in) {
@@ -207,7 +209,8 @@ Plan query(Tokens& in) {
   while (in.at_any({"UNION", "EXCEPT", "MINUS"})) {
     plan = in.finish(start, set_operation(in, std::move(plan)));
   }
-  plan = ordered_and_limited(in, start, std::move(plan));
+  plan = with_query_clauses(in, std::move(plan));
+  plan = with_query_clauses(in, ordered_and_limited(in, start, std::move(plan)));
   return with ? Ref<WithKind>(with).with(With.body = std::move(plan)) : plan;
 }
 

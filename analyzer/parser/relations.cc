@@ -1,5 +1,6 @@
 // The FROM clause.
 
+#include "graft/analyzer/parser/claims.h"
 #include "graft/analyzer/parser/grammar.h"
 
 namespace graft::parser {
@@ -19,6 +20,7 @@ void refuse_table_operators(const Tokens& in) {
 
 [[gnu::noinline]] Plan with_alias(Tokens& in, size_t start, Plan plan) {
   plan.adopt_origin(in.since(start));
+  plan = with_relation_clauses(in, std::move(plan));
   refuse_table_operators(in);
   if (!in.accept("AS") && (!in.at_name() || at_clause(in) || at_join_word(in))) return plan;
   TableName name{in.name()};
@@ -47,7 +49,7 @@ Expr inline_row(Tokens& in) {
 
 Plan joined_relation(Tokens& in);
 
-Plan relation(Tokens& in) {
+Plan aliased_relation(Tokens& in) {
   const size_t start = in.position();
   if (in.at("VALUES") && at_query(in)) return inline_table(in);
   if (!in.at("(")) return with_alias(in, start, named_relation(in));
@@ -57,6 +59,8 @@ Plan relation(Tokens& in) {
   Plan plan = with_alias(in, start, in.parenthesized(query));
   return plan.is(SubqueryAlias) ? plan : in.finish(start, SubqueryAlias({}, {}, std::move(plan)));
 }
+
+Plan relation(Tokens& in) { return with_relation_clauses(in, aliased_relation(in)); }
 
 Plan right_side(Tokens& in) {
   const size_t start = in.position();

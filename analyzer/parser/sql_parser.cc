@@ -1,6 +1,7 @@
 #include "graft/analyzer/parser/sql_parser.h"
 
 #include "graft/algebra/interfaces/settings.h"
+#include "graft/analyzer/parser/claims.h"
 #include "graft/analyzer/parser/grammar.h"
 
 namespace graft::parser {
@@ -8,7 +9,9 @@ namespace {
 
 Tokens tokens_of(std::string_view text, const Context& context) {
   const auto* settings = context.find<const Settings>();
-  return Tokens(text, settings ? settings->time_zone() : absl::UTCTimeZone());
+  const auto* registry = context.find<const Registry>();
+  return Tokens(text, settings ? settings->time_zone() : absl::UTCTimeZone(),
+                registry ? claims_in(*registry) : std::vector<Claim>());
 }
 
 void skip_semicolons(Tokens& in) {

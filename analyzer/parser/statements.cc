@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "graft/algebra/data/text.h"
+#include "graft/analyzer/parser/claims.h"
 #include "graft/analyzer/parser/grammar.h"
 
 namespace graft::parser {
@@ -200,6 +201,7 @@ Statement query_or_insert_after_with(Tokens& in) {
 }  // namespace
 
 Statement statement(Tokens& in) {
+  if (Statement claimed = claimed_statement(in)) return claimed;
   if (in.at_any({"SELECT", "FROM", "VALUES", "TABLE", "("})) return Query(query(in));
   if (in.at("WITH")) return query_or_insert_after_with(in);
   if (in.accept("CREATE")) return create(in);

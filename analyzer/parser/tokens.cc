@@ -6,8 +6,8 @@
 
 namespace graft::parser {
 
-Tokens::Tokens(std::string_view source, absl::TimeZone zone)
-    : source_(source), source_id_(source_id(source)), zone_(zone) {
+Tokens::Tokens(std::string_view source, absl::TimeZone zone, std::vector<Claim> claims)
+    : source_(source), source_id_(source_id(source)), zone_(zone), claims_(std::move(claims)) {
   Lexer lexer(source);
   do {
     tokens_.push_back(lexer.next());

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,16 +17,24 @@ namespace graft::parser {
 
 using Words = std::initializer_list<std::string_view>;
 
+// A keyword that a plugin has claimed.
+struct Claim {
+  std::vector<std::string> words;  // in upper case
+  std::shared_ptr<const Keyword> keyword;
+};
+
 // The parser's place in a text. Keywords are given in upper case, and match in any.
 class Tokens {
  public:
   // How deep parentheses, subqueries, calls and types may go: each level takes C++ stack.
   static constexpr int max_nesting = 500;
 
-  explicit Tokens(std::string_view source, absl::TimeZone zone = absl::UTCTimeZone());
+  explicit Tokens(std::string_view source, absl::TimeZone zone = absl::UTCTimeZone(),
+                  std::vector<Claim> claims = {});
 
   // What a timestamp literal is read in.
   absl::TimeZone zone() const { return zone_; }
+  const std::vector<Claim>& claims() const { return claims_; }
 
   const Token& peek(size_t ahead = 0) const {
     return tokens_[std::min(position_ + ahead, tokens_.size() - 1)];
@@ -89,6 +98,7 @@ class Tokens {
   }
 
   size_t position() const { return position_; }
+  void move_to(size_t position) { position_ = position; }
   // From the token at an earlier position to the last one taken.
   Origin since(size_t start) const;
   // Gives that origin to the nodes just built.
@@ -120,6 +130,7 @@ class Tokens {
   std::string_view source_;
   uint32_t source_id_;
   absl::TimeZone zone_;
+  std::vector<Claim> claims_;
   std::vector<Token> tokens_;
   std::vector<size_t> closers_;
   size_t position_ = 0;
