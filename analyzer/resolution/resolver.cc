@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "graft/algebra/interfaces/phases.h"
+#include "graft/analyzer/checks/messages.h"
 #include "graft/analyzer/resolution/columns.h"
 #include "graft/analyzer/rules.h"
 #include "graft/rules/registry.h"
@@ -17,12 +18,32 @@ constexpr int max_depth = 600;
 
 [[noreturn]] void explain_failure(const Tree& node, Context& context) {
   auto error = context.get<Resolver>().phase->first<std::optional<Error>>(node, context);
+  if (!error && Expr::holds(node) && !Expr(node).children().empty()) {
+    error = Error(
+        "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
+        fmt::format("{} does not take {}.", node.kind().name, listed_types(Expr(node).children())));
+  }
   if (!error) error = internal_error(fmt::format("No rule resolves this {}.", node.kind().name));
   error->locate(node.origin());
   throw *std::move(error);
 }
 
-// A node that no rule asks for, a plugin's for one, has its children's columns in scope.
+// A column that a node passes on keeps its name and its table.
+Names names_of(const Attributes& output, const Names& inputs) {
+  absl::flat_hash_map<ColumnId, const NamedColumn*> passed;
+  for (const NamedColumn& input : inputs.columns()) passed[input.value.as(Attribute)->id] = &input;
+  Names names;
+  for (const AttributeRef& column : output) {
+    const auto input = passed.find(column->id);
+    names.add(input == passed.end()
+                  ? NamedColumn{column->name, column}
+                  : NamedColumn{input->second->name, column, input->second->table});
+  }
+  return names;
+}
+
+// A node that no rule asks for, a plugin's for one, has its children's columns in scope. An alias
+// in one of its fields defines a new column.
 [[gnu::noinline]] Plan resolve_any_operator(const Plan& plan, Context& context) {
   Names inputs;
   ColumnSet ids;
@@ -34,12 +55,13 @@ constexpr int max_depth = 600;
     return input->plan;
   });
   const NameScope scope{Clause::other, inputs, ids};
-  const Plan result = checked(
-      bare.map_children<Expr>([&](const Expr& expr) { return resolve(expr, scope, context); }),
-      context);
-  const bool same_columns = std::ranges::equal(output_of(result), inputs.columns(),
-                                               std::equal_to<Tree>(), {}, &NamedColumn::value);
-  return same_columns ? named(std::move(inputs), result) : named(result);
+  const auto resolve_field = [&](const Expr& expr) {
+    const auto* alias = expr.as(UnresolvedAlias);
+    if (!alias) return resolve(expr, scope, context);
+    return new_alias(resolve(alias->child, scope, context), alias->name, context).at(expr.origin());
+  };
+  const Plan result = checked(bare.map_children<Expr>(resolve_field), context);
+  return named(names_of(output_of(result), inputs), result);
 }
 
 // What the walk needs to know of each tree type.
