@@ -10,6 +10,7 @@
 #include "graft/algebra/interfaces/settings.h"
 #include "graft/rules/registry.h"
 #include "graft/runtime/query.h"
+#include "graft/session/excluded_rules.h"
 #include "graft/session/table_store.h"
 
 namespace graft {
@@ -24,6 +25,9 @@ struct SessionState {
     const std::scoped_lock lock(mutex);
     auto changed = std::make_shared<Settings>(*settings);
     change(*changed);
+    if (changed->excluded_rules() != settings->excluded_rules()) {
+      check_excluded_rules(changed->excluded_rules(), registry);
+    }
     settings = std::move(changed);
   }
 
