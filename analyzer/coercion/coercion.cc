@@ -56,7 +56,7 @@ DataType operand_type(const Expr& op, const Expr& a, const Expr& b) {
 
 }  // namespace
 
-GRAFT_RULE_TO(CoerceArithmetic, Expr) {
+GRAFT_RULE_TO(CoerceArithmetic, Expr, .mandatory = true) {
   // Dates, timestamps and intervals have overloads of the operator's function.
   GRAFT_CASE((op, a, b), op = Arithmetic(a, b), when(is_temporal(a) || is_temporal(b))) {
     return call(op.facts().function, {a, b}, context);
@@ -70,7 +70,7 @@ GRAFT_RULE_TO(CoerceArithmetic, Expr) {
   GRAFT_CASE((x), Negate(x = that(is_untyped))) { return Negate(cast_to(x, TypeId::float64)); };
 }
 
-GRAFT_RULE_TO(CoerceComparisons, Expr) {
+GRAFT_RULE_TO(CoerceComparisons, Expr, .mandatory = true) {
   GRAFT_CASE((test), test = commutes(Comparison(that(is_decimal), that(is_integral)))) {
     return test.map_children(to_decimal);
   };
@@ -86,7 +86,7 @@ GRAFT_RULE_TO(CoerceComparisons, Expr) {
   };
 }
 
-GRAFT_RULE_TO(CoerceBooleans, Expr) {
+GRAFT_RULE_TO(CoerceBooleans, Expr, .mandatory = true) {
   GRAFT_CASE((logic), logic = Not(that(is_untyped)) | Connective(that(is_null), that(is_null)) |
                               commutes(Connective(that(is_untyped), that(is_boolean)))) {
     return with_children_as(TypeId::boolean, logic);
@@ -96,7 +96,7 @@ GRAFT_RULE_TO(CoerceBooleans, Expr) {
   };
 }
 
-GRAFT_RULE_TO(CoerceStrings, Expr) {
+GRAFT_RULE_TO(CoerceStrings, Expr, .mandatory = true) {
   GRAFT_CASE((test, a, b), test = Like(a, b, _) | StringTest(a, b),
              when(can_cast_implicitly(type_of(a), TypeId::string) &&
                   can_cast_implicitly(type_of(b), TypeId::string))) {
@@ -105,7 +105,7 @@ GRAFT_RULE_TO(CoerceStrings, Expr) {
 }
 
 // CoerceBranches: all that an expression may give has one type.
-GRAFT_RULE_TO(CoerceBranches, Expr) {
+GRAFT_RULE_TO(CoerceBranches, Expr, .mandatory = true) {
   GRAFT_CASE((first, values), first = Coalesce(values)) {
     return with_children_as(common_type_of(values), first);
   };
@@ -119,7 +119,7 @@ GRAFT_RULE_TO(CoerceBranches, Expr) {
   };
 }
 
-GRAFT_RULE_TO(CoerceInSubqueries, Expr) {
+GRAFT_RULE_TO(CoerceInSubqueries, Expr, .mandatory = true) {
   GRAFT_CASE((values, plan), InSubquery(values, plan),
              when(values.size() == output_of(plan).size())) {
     std::vector<DataType> types;

@@ -228,7 +228,7 @@ bool has_unexpanded_arguments(const Expr& expr) {
 
 // ExpandArguments: stars become columns, and the fields of a struct take their values' names.
 //   hash(*)   =>   hash(a, b)          struct(a, 1)   =>   named_struct('a', a, 'col2', 1)
-GRAFT_RULE_TO(ExpandArguments, Expr) {
+GRAFT_RULE_TO(ExpandArguments, Expr, .mandatory = true) {
   GRAFT_CASE((function), function = UnresolvedFunction.where(),
              when(has_unexpanded_arguments(function))) {
     std::vector<NamedColumn> arguments;
@@ -252,7 +252,7 @@ GRAFT_RULE_TO(ExpandArguments, Expr) {
 
 // ResolveColumns: a name becomes an Attribute of this query or of one around it, or the value that
 // an alias stands for.
-GRAFT_RULE_TO(ResolveColumns, Expr) {
+GRAFT_RULE_TO(ResolveColumns, Expr, .mandatory = true) {
   GRAFT_CASE((column, name), column = UnresolvedColumn(name)) {
     if (const auto found = look_up(name, context))
       return value_of(*found, column.origin(), context);
@@ -265,7 +265,7 @@ GRAFT_RULE_TO(ResolveColumns, Expr) {
 }
 
 // ResolveFields: `x.name` and `x[key]`, by the type of x.
-GRAFT_RULE_TO(ResolveFields, Expr) {
+GRAFT_RULE_TO(ResolveFields, Expr, .mandatory = true) {
   GRAFT_CASE((record, name), UnresolvedField(record = that(is_struct), name)) {
     return GetField(record, field_index(type_of(record), name));
   };
@@ -293,7 +293,7 @@ GRAFT_RULE_TO(ResolveFields, Expr) {
 }
 
 // ResolveSubqueries: the clause around a subquery is its outer scope.
-GRAFT_RULE_TO(ResolveSubqueries, Expr) {
+GRAFT_RULE_TO(ResolveSubqueries, Expr, .mandatory = true) {
   GRAFT_CASE((subquery, plan), subquery = ScalarSubquery(plan) | Exists(plan) | InSubquery(_, plan),
              when(!resolved(plan))) {
     return subquery.map_children<Plan>(

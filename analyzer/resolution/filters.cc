@@ -29,7 +29,7 @@ uint64_t row_count(std::string_view clause, const Expr& written, Context& contex
 
 }  // namespace
 
-GRAFT_RULE_TO(ResolveFilters, Plan) {
+GRAFT_RULE_TO(ResolveFilters, Plan, .mandatory = true) {
   GRAFT_CASE((written, input), Filter(written, input = Named.where())) {
     Expr condition = resolve_condition(written, scope_of(Clause::where, input), context);
     const Plan rows = draw_once(std::array{&condition}, input->plan);
@@ -39,7 +39,7 @@ GRAFT_RULE_TO(ResolveFilters, Plan) {
   };
 }
 
-GRAFT_RULE_TO(ResolveLimits, Plan) {
+GRAFT_RULE_TO(ResolveLimits, Plan, .mandatory = true) {
   GRAFT_CASE((count, offset, names, plan), UnresolvedLimit(count, offset, Named(names, plan))) {
     std::optional<uint64_t> most;
     if (count) most = row_count("LIMIT", count, context);

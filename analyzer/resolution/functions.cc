@@ -69,7 +69,7 @@ Expr aggregate_filter(const Expr& filter) {
 
 // ResolveCases: each WHEN gets a condition of its own.
 //   CASE x WHEN 1 THEN a END   =>   CASE WHEN x = 1 THEN a ELSE NULL END
-GRAFT_RULE_TO(ResolveCases, Expr) {
+GRAFT_RULE_TO(ResolveCases, Expr, .mandatory = true) {
   GRAFT_CASE((operand, tests, results, otherwise),
              UnresolvedCase(operand, tests, results, otherwise)) {
     const Expr value = operand ? reusable(operand) : Expr();
@@ -83,7 +83,7 @@ GRAFT_RULE_TO(ResolveCases, Expr) {
 }
 
 // ExpandConditionals: the functions that do not evaluate all their arguments.
-GRAFT_RULE_TO(ExpandConditionals, Expr) {
+GRAFT_RULE_TO(ExpandConditionals, Expr, .mandatory = true) {
   GRAFT_CASE((test, a, b), function("if", test, a, b)) { return choose(test, a, b); };
   GRAFT_CASE((x, a, b), function("nvl2", x, a, b)) { return choose(IsNotNull(x), a, b); };
   GRAFT_CASE((a, b), function("nvl", a, b) | function("ifnull", a, b)) { return Coalesce({a, b}); };
@@ -100,7 +100,7 @@ GRAFT_RULE_TO(ExpandConditionals, Expr) {
 
 // ExpandOperatorFunctions: the functions that are operators by another name, so that later rules
 // have one form to match.
-GRAFT_RULE_TO(ExpandOperatorFunctions, Expr) {
+GRAFT_RULE_TO(ExpandOperatorFunctions, Expr, .mandatory = true) {
   GRAFT_CASE((x, low, high), function("between", x, low, high)) {
     const Expr value = reusable(x);
     return And(GreaterThanOrEqual(value, low), LessThanOrEqual(copy_of(value, context), high));
@@ -138,7 +138,7 @@ GRAFT_RULE_TO(ExpandOperatorFunctions, Expr) {
 }
 
 // ResolveGroupingFunctions: these tell which keys a row's grouping set leaves out.
-GRAFT_RULE_TO(ResolveGroupingFunctions, Expr) {
+GRAFT_RULE_TO(ResolveGroupingFunctions, Expr, .mandatory = true) {
   GRAFT_CASE((use, key), use = function("grouping", key)) {
     return collect_grouping(use, TypeId::tinyint, context);
   };
@@ -149,7 +149,7 @@ GRAFT_RULE_TO(ResolveGroupingFunctions, Expr) {
 
 // ResolveFunctions: all the others are in the registry. An aggregate function becomes the column
 // in which its query's Aggregate will give it.
-GRAFT_RULE_TO(ResolveFunctions, Expr) {
+GRAFT_RULE_TO(ResolveFunctions, Expr, .mandatory = true) {
   GRAFT_CASE((use), use = UnresolvedFunction.where()) {
     if (!context.get<const Registry>().find<Function>(use->name)) {
       throw unknown_function(*use, context);

@@ -111,7 +111,7 @@ ColumnNames shared_names(const Names& left, const Names& right) {
 
 }  // namespace
 
-GRAFT_RULE_TO(ResolveJoins, Plan) {
+GRAFT_RULE_TO(ResolveJoins, Plan, .mandatory = true) {
   GRAFT_CASE((join, left, right),
              join = UnresolvedJoin.where(UnresolvedJoin.left = (left = Named.where()),
                                          UnresolvedJoin.right = Lateral(right))) {

@@ -169,7 +169,7 @@ Plan scan_at(RelationAddress address, std::string name, std::shared_ptr<const Re
 }  // namespace
 
 // ResolveRelations: a name is a WITH query, else in the catalog, else a source and a path.
-GRAFT_RULE_TO(ResolveRelations, Plan) {
+GRAFT_RULE_TO(ResolveRelations, Plan, .mandatory = true) {
   GRAFT_CASE((name), UnresolvedRelation(name)) {
     if (CommonTable* table = find_common_table(name, context)) {
       return qualified(name, use_of(*table, context));
@@ -188,11 +188,11 @@ GRAFT_RULE_TO(ResolveRelations, Plan) {
 }
 
 // ResolveCommonTables: each definition is resolved once, where it stands, and put in at each use.
-GRAFT_RULE_TO(ResolveCommonTables, Plan) {
+GRAFT_RULE_TO(ResolveCommonTables, Plan, .mandatory = true) {
   GRAFT_CASE((with), with = With.where()) { return resolve_with(*with, context); };
 }
 
-GRAFT_RULE_TO(ResolveTableFunctions, Plan) {
+GRAFT_RULE_TO(ResolveTableFunctions, Plan, .mandatory = true) {
   GRAFT_CASE((name, arguments), UnresolvedTableFunction(name, arguments)) {
     const auto& registry = context.get<const Registry>();
     const auto function = registry.find<TableFunction>(name);
@@ -209,12 +209,12 @@ GRAFT_RULE_TO(ResolveTableFunctions, Plan) {
   };
 }
 
-GRAFT_RULE_TO(ResolveInlineTables, Plan) {
+GRAFT_RULE_TO(ResolveInlineTables, Plan, .mandatory = true) {
   GRAFT_CASE((rows), UnresolvedValues(rows)) { return resolve_values(rows, context); };
 }
 
 // ResolveTableAliases: `AS t` changes only the names in scope; `AS t(a, b)` also renames columns.
-GRAFT_RULE_TO(ResolveTableAliases, Plan) {
+GRAFT_RULE_TO(ResolveTableAliases, Plan, .mandatory = true) {
   GRAFT_CASE((name, input), SubqueryAlias(name, ColumnNames(), input = Named.where())) {
     const NamedPlan shown = without_hidden(input, context);
     return qualified(name, shown->names->columns(), shown->plan);

@@ -315,7 +315,7 @@ class SelectResolver {
 
 }  // namespace
 
-GRAFT_RULE_TO(ResolveSelects, Plan) {
+GRAFT_RULE_TO(ResolveSelects, Plan, .mandatory = true) {
   GRAFT_CASE((select, input), select = Select.where(Select.child = (input = Named.where()))) {
     // It is too large for the stack, of which each level of subqueries takes its share.
     return std::make_unique<SelectResolver>(*select, input, context)->resolve_all();

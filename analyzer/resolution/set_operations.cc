@@ -72,7 +72,7 @@ Plan matched_rows(JoinType type, const Plans& inputs) {
 
 // ResolveSetOperations: the result has the first input's column names.
 //   a INTERSECT b   =>   SELECT DISTINCT * FROM a SEMI JOIN b ON a.x <=> b.x
-GRAFT_RULE_TO(ResolveSetOperations, Plan) {
+GRAFT_RULE_TO(ResolveSetOperations, Plan, .mandatory = true) {
   GRAFT_CASE((inputs), UnionAll(inputs)) {
     return named(union_of(widened("UNION", inputs, context), context));
   };
