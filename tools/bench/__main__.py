@@ -1,15 +1,16 @@
-"""Runs TPC-H on Graft and DuckDB in turn, checks that they agree, and prints the ratios."""
+"""Runs TPC-H and TPC-DS on Graft and DuckDB in turn, checks that they agree, and prints the ratios."""
 
 import argparse
+import itertools
 import os
 import statistics
 import sys
 from collections import defaultdict
 from pathlib import Path
 
-from tools.bench import tpch
 from tools.bench.answers import difference
 from tools.bench.engines import DuckDB, Engine, Graft, QueryError
+from tools.bench.suites import Suite, environment
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -19,7 +20,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--scale", type=float, default=1)
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--rounds", type=int, default=5, help="fresh processes for each engine")
-    parser.add_argument("--queries", type=int, nargs="+", default=range(1, 23))
+    parser.add_argument("--queries", type=int, nargs="+", help="by number; default: all")
+    suites = ["tpch", "tpcds"]
+    parser.add_argument("--suite", nargs="+", choices=suites, default=["tpch"])
     storages = ["cached", "parquet"]
     parser.add_argument("--storage", nargs="+", choices=storages, default=storages)
     parser.add_argument("--skip-tiers", action="store_true", help="check only graft.codegen=auto")
@@ -29,12 +32,13 @@ def parse_arguments() -> argparse.Namespace:
 class Comparison:
     """Both engines on the same tables, stored in one way."""
 
-    def __init__(self, arguments: argparse.Namespace, storage: str) -> None:
+    def __init__(self, arguments: argparse.Namespace, suite: Suite, storage: str) -> None:
         self.arguments = arguments
         self.storage = storage
-        self.tables = tpch.tables(arguments.cache, arguments.scale)
-        texts = tpch.queries(arguments.cache)
-        self.queries = {number: texts[number] for number in arguments.queries}
+        self.title = f"{suite.title} SF{arguments.scale:g}, {storage}"
+        self.tables = suite.tables(arguments.scale)
+        texts = suite.queries()
+        self.queries = {number: texts[number] for number in arguments.queries or texts}
         self.faults: set[str] = set()
 
     def start(self, python: Path) -> tuple[Graft, DuckDB]:
@@ -48,7 +52,7 @@ class Comparison:
     def race(self, graft: Engine, duckdb: Engine, number: int, tier: str) -> tuple[float, float]:
         ours, theirs = (engine.run(self.queries[number]) for engine in (graft, duckdb))
         if fault := difference(ours.rows, theirs.rows):
-            self.faults.add(f"Q{number}, {self.storage}, graft.codegen={tier}: {fault}")
+            self.faults.add(f"{self.title}, Q{number}, graft.codegen={tier}: {fault}")
         return ours.seconds, theirs.seconds
 
     def check_tiers(self, python: Path) -> None:
@@ -60,7 +64,7 @@ class Comparison:
                     self.race(graft, duckdb, number, tier)
             for number, text in self.queries.items():
                 if "interpreted" in str(graft.run(f"EXPLAIN {text}").rows):
-                    self.faults.add(f"Q{number}, {self.storage}: falls back to the interpreter")
+                    self.faults.add(f"{self.title}, Q{number}: falls back to the interpreter")
 
     def measure(self, python: Path) -> None:
         # Each round has new processes, so that a query's first run pays for all its compiling.
@@ -73,7 +77,7 @@ class Comparison:
                     for run in ("first", "again"):
                         runs[number, run].append(self.race(graft, duckdb, number, "auto"))
         print(
-            f"\nTPC-H SF{self.arguments.scale:g}, {self.storage}, {self.arguments.threads} threads,"
+            f"\n{self.title}, {self.arguments.threads} threads,"
             f" DuckDB {version}: median ms of {self.arguments.rounds}, and DuckDB / Graft"
         )
         print_ratios(runs)
@@ -96,10 +100,11 @@ def print_ratios(runs: dict[tuple[int, str], list[tuple[float, float]]]) -> None
 
 def main() -> int:
     arguments = parse_arguments()
-    python = tpch.environment(arguments.cache / "duckdb", ["duckdb", "pyarrow"]) / "python"
+    python = environment(arguments.cache / "duckdb", ["duckdb", "pyarrow"]) / "python"
     faults: list[str] = []
-    for storage in arguments.storage:
-        comparison = Comparison(arguments, storage)
+    suites = [Suite(name, arguments.cache) for name in arguments.suite]
+    for suite, storage in itertools.product(suites, arguments.storage):
+        comparison = Comparison(arguments, suite, storage)
         try:
             if not arguments.skip_tiers:
                 comparison.check_tiers(python)

@@ -16,6 +16,7 @@ SERVE_DUCKDB = """
 import duckdb, json, pyarrow, sys, time
 connection = duckdb.connect(config={"threads": sys.argv[1], "autoinstall_known_extensions": False})
 connection.execute("SET enable_progress_bar = false")
+connection.execute("SET default_null_order = 'nulls_first_on_asc_last_on_desc'")  # as in Spark
 for line in sys.stdin:
     text = json.loads(line)
     start = time.perf_counter()
@@ -69,6 +70,8 @@ class Graft(Engine):
         super().__init__([program, "sql", "--format", "json", "--threads", str(threads)])
 
     def run(self, statement: str) -> Answer:
+        # The queries are DuckDB's, where double quotes mark a name.
+        statement = statement.replace('"', "`")
         start = time.perf_counter()
         line = self.ask(f"{statement};")
         seconds = time.perf_counter() - start
