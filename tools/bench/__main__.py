@@ -1,4 +1,4 @@
-"""Runs TPC-H and TPC-DS on Graft and DuckDB in turn, checks that they agree, and prints the ratios."""
+"""Runs TPC queries on Graft and DuckDB in turn, checks that they agree, and prints the ratios."""
 
 import argparse
 import itertools
