@@ -180,6 +180,16 @@ Statement set(Tokens& in) {
   return SetSetting(without_backquotes(text.substr(0, equals)), std::move(value));
 }
 
+// A plugin's statement may stand for a query.
+Plan explained_query(Tokens& in) {
+  const size_t start = in.position();
+  if (const Statement claimed = claimed_statement(in); claimed.is(Query)) {
+    return claimed.as(Query)->plan;
+  }
+  in.move_to(start);
+  return query(in);
+}
+
 Statement explain(Tokens& in) {
   ExplainMode mode = ExplainMode::simple;
   if (in.accept("EXTENDED")) {
@@ -189,7 +199,7 @@ Statement explain(Tokens& in) {
   } else {
     in.accept_any({"FORMATTED", "COST"});
   }
-  return Explain(mode, query(in));
+  return Explain(mode, explained_query(in));
 }
 
 Statement query_or_insert_after_with(Tokens& in) {

@@ -3,7 +3,8 @@
 //   SELECT sum(amount) FROM sales WHERE amount > 500;   -- reads `large`
 //
 // A change to a table gives it a new Relation, which no stored definition reads. So a view that is
-// out of date stops matching, and nothing has to watch for changes.
+// out of date stops matching, and nothing has to watch for changes. As with CACHE TABLE, a file
+// that another program changes goes unnoticed.
 
 #include <map>
 #include <mutex>
@@ -121,6 +122,18 @@ Plan read_rows_for(const View& view, const Expr& condition, const Plan& source, 
   return read_as(view, stored, context);
 }
 
+// The rows of `source` that meet `condition`, from a view that has them and the `needed` columns.
+Plan filter_some_view(const Expr& condition, const Plan& source, const ColumnSet& needed,
+                      Context& context) {
+  for (const View& view : Views::in(context)->usable(context)) {
+    const Plan rows = read_rows_for(view, condition, source, context);
+    if (rows && output_ids(rows).includes(needed | references(condition))) {
+      return Filter(condition, rows);
+    }
+  }
+  return {};
+}
+
 // ReadMaterializedViews: a part of a query that is a view, or that filters some of a view's rows.
 GRAFT_RULE(ReadMaterializedViews, .order = Order::top_down) {
   GRAFT_CASE((plan), plan = any<Plan>()) {
@@ -133,13 +146,12 @@ GRAFT_RULE(ReadMaterializedViews, .order = Order::top_down) {
   };
   GRAFT_CASE((reader, condition, source), reader = Project(_, Filter(condition, source)) |
                                                    Aggregate(_, _, Filter(condition, source))) {
-    for (const View& view : Views::in(context)->usable(context)) {
-      const Plan rows = read_rows_for(view, condition, source, context);
-      if (rows && output_ids(rows).includes(reader.facts().needs | references(condition))) {
-        return reader.map_children([&](const Plan&) { return Filter(condition, rows); });
-      }
-    }
-    return {};
+    const Plan rows = filter_some_view(condition, source, reader.facts().needs, context);
+    return rows ? reader.map_children([&](const Plan&) { return Plan(rows); }) : Plan();
+  };
+  GRAFT_CASE((condition, source), Filter(condition, source)) {
+    const Plan rows = filter_some_view(condition, source, output_ids(source), context);
+    return rows ? Project(to_exprs(output_of(source)), rows) : Plan();
   };
 }
 

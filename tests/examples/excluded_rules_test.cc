@@ -19,6 +19,7 @@ const Lines tables = {
     "nullif(int(id % 13), 0) l_quantity, CAST(id * 1.37 AS decimal(12, 2)) l_price, "
     "if(id % 3 = 0, 'AIR', 'SHIP') l_mode FROM range(250)"};
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): each query takes several lines.
 const Lines queries = {
     "SELECT l_mode, sum(l_price * (1 - 0.05)), avg(l_price), count(*) FROM lineitem "
     "WHERE l_quantity BETWEEN 2 AND '9' AND NOT l_part IN (1, 2) GROUP BY 1 ORDER BY 1",
@@ -40,6 +41,7 @@ const Lines queries = {
     "WITH k AS (SELECT c_key x FROM customer UNION SELECT l_part FROM lineitem WHERE false "
     "UNION ALL SELECT o_key FROM orders) SELECT x, nvl(x, 1) FROM k "
     "WHERE x > (SELECT max(c_key) - 2 FROM customer) ORDER BY x LIMIT 4 OFFSET 1"};
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 TEST(ExcludedRules, AnyOptionalRuleCanBeOffAlone) {
   Session session({.threads = 1});

@@ -139,6 +139,7 @@ TEST_P(Examples, ALoweringRuleCompilesItsNode) {
 TEST_P(Examples, NewSyntaxStandsWhereItWasClaimed) {
   load("syntax");
   EXPECT_EQ(rows("peek t").size(), 3U);
+  EXPECT_THAT(rows("EXPLAIN PEEK t").at(0), HasSubstr("LimitExec"));
   EXPECT_EQ(rows("SELECT Convert(string, 1 + 2) || 'x'"), Lines{"'3x'"});
   EXPECT_EQ(rows("SELECT k FROM t ORDER BY k DESC FETCH FIRST 2 ROWS ONLY"), (Lines{"4", "5"}));
   EXPECT_EQ(rows("SELECT count(*) FROM (FROM t FETCH FIRST 1 ROW ONLY)"), Lines{"1L"});
@@ -186,6 +187,7 @@ TEST_P(Examples, AMaterializedViewAnswersWhatItHolds) {
   session.sql("DROP VIEW high");
   session.sql("CREATE MATERIALIZED VIEW high AS FROM t WHERE k > 2");
   EXPECT_EQ(answer("SELECT n FROM t WHERE k > 5"), (Lines{"6", "high"}));
+  EXPECT_EQ(answer("SELECT * FROM t WHERE k > 5"), (Lines{"6 6 'f'", "high"}));
   session.sql("DROP VIEW high");
   EXPECT_EQ(answer("SELECT n FROM t WHERE k > 5"), (Lines{"6", "t"}));
 }

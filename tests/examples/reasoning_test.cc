@@ -39,20 +39,18 @@ class Reasoning : public testing::Test {
     const std::string x = pick({"a", "a", "b"});
     const std::string op = pick({"=", "<", "<=", ">", ">=", "<=>", "<>"});
     const std::string c = pick({"1", "2", "3"});
-    return pick({x + op + c, c + op + x, x + " IS NULL", x + " IN (2, " + c + ")",
-                 x + " IN (int(NULL), " + c + ")", "f"});
+    return pick({x + op + c, c + op + x, x + " IS NULL", x + " IN (2, " + c + ")", "f"});
   }
   std::string any_test() {
     const std::string op = pick({"=", "<", "<=", ">", ">=", "<=>"});
     return pick({simple_test(), "a" + op + "b", "b" + op + "a", "a + b" + op + "2",
                  "f" + op + "true", "d" + op + pick({"0d", "-0d", "1d", "2d"}),
-                 "coalesce(a, b) > 1", "a IN (b, 1)"});
+                 "coalesce(a, b) > 1", "a IN (b, 1)", "a IN (NULL, 1)"});
   }
   // The same condition twice, the second with its operands in a random order.
   std::pair<std::string, std::string> condition(int depth, bool simple) {
     if (depth == 0 || random() % 4 == 0) {
-      std::string test = simple ? simple_test() : any_test();
-      if (simple && test.find("NULL)") != std::string::npos) test = "b = 2";
+      const std::string test = simple ? simple_test() : any_test();
       return {test, test};
     }
     const auto [a, other_a] = condition(depth - 1, simple);
