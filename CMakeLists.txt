@@ -32,7 +32,7 @@ add_custom_target(product)
 add_dependencies(product modules)
 
 enable_testing()
-foreach(folder tools analyzer planner codegen plugins examples tests)
+foreach(folder tools analyzer planner codegen plugins testing examples tests)
   add_subdirectory(${folder})
 endforeach()
 

@@ -2,7 +2,8 @@
 
 # Headers sit beside their sources, and are included as "graft/<folder>/<name>.h".
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/graft)
-foreach(folder trees rules algebra runtime session analyzer planner codegen plugins tools tests)
+foreach(folder trees rules algebra runtime session analyzer planner codegen plugins testing tools
+               tests)
   file(CREATE_LINK ../../../${folder} ${PROJECT_BINARY_DIR}/include/graft/${folder} SYMBOLIC)
 endforeach()
 

@@ -1,10 +1,2 @@
-graft_sources(sources harness)
-add_executable(sql_test ${sources})
-target_link_libraries(sql_test PRIVATE graft)
-graft_precompile(sql_test)
-add_dependencies(sql_test modules)
-
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.test)
-foreach(file ${files})
-  add_test(NAME sql/${file} COMMAND sql_test ${CMAKE_CURRENT_SOURCE_DIR}/${file})
-endforeach()
+graft_add_sql_tests(FILES ${files} PREFIX sql/)

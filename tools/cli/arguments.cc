@@ -73,6 +73,12 @@ std::variant<Arguments, int> parse_arguments(int argc, char** argv) {
 
   add_command(app, "rules", "List the phases, batches and rules in order", arguments);
 
+  CLI::App& new_plugin = *app.add_subcommand("new-plugin", "Write a plugin project with tests");
+  new_plugin.callback([&] { arguments.command = "new-plugin"; });
+  new_plugin.add_option("DIR", arguments.folder, "A new or empty folder")->required();
+  new_plugin.add_option("--kind", arguments.kind, "Default: rule")
+      ->check(CLI::IsMember({"rule", "source", "type"}));
+
   try {
     app.parse(argc, argv);
     if (arguments.command.empty()) throw CLI::RequiredError("A command (sql, explain or rules)");

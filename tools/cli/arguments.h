@@ -25,6 +25,9 @@ struct Arguments {
   size_t threads = 0;
   std::optional<size_t> memory_limit;
 
+  std::string folder;
+  std::string kind = "rule";
+
   bool keep_going = false;
   std::string phase = "physical";
   bool trace = false;

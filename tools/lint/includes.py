@@ -5,7 +5,7 @@ from pathlib import Path
 from .sources import includes_of, project_header
 
 # The public headers. Each of these folders may include those before it.
-LAYERS = ["trees", "rules", "algebra", "runtime", "session"]
+LAYERS = ["trees", "rules", "algebra", "runtime", "session", "testing"]
 # The highest layer that each other folder may include. Tests may include anything.
 BUILDS_ON = {
     "analyzer": "algebra",
@@ -15,6 +15,7 @@ BUILDS_ON = {
     "python": "session",
     "tools": "session",
     "examples": "session",
+    "templates": "testing",
 }
 # Libraries that are costly to load, and the one folder that may see each.
 CONFINED = {"llvm": "codegen", "llvm-c": "codegen", "arrow": "plugins", "parquet": "plugins"}

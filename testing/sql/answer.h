@@ -4,7 +4,7 @@
 #include <string>
 
 #include "graft/session/session.h"
-#include "graft/tests/sql/harness/test_file.h"
+#include "graft/testing/sql/test_file.h"
 
 namespace graft::sql_test {
 

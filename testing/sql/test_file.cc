@@ -1,4 +1,4 @@
-#include "graft/tests/sql/harness/test_file.h"
+#include "graft/testing/sql/test_file.h"
 
 #include <fmt/ranges.h>
 
@@ -14,6 +14,7 @@ std::vector<Record> read_records(const std::filesystem::path& path) {
   size_t number = 0;
   for (std::string line; std::getline(in, line);) {
     ++number;
+    if (line.ends_with('\r')) line.pop_back();
     Record& record = records.back();
     if (line.empty()) {
       if (!record.head.empty()) records.emplace_back();

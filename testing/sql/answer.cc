@@ -1,4 +1,4 @@
-#include "graft/tests/sql/harness/answer.h"
+#include "graft/testing/sql/answer.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>

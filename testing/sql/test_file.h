@@ -1,6 +1,6 @@
 #pragma once
 
-// The format of tests/sql/**/*.test, which tests/sql/README.md describes.
+// The format of .test files, which docs/testing.md describes.
 
 #include <cstddef>
 #include <filesystem>

@@ -1,0 +1,2 @@
+graft_test(testing graft::testing)
+add_dependencies(testing_test modules)
