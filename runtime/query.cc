@@ -9,6 +9,7 @@
 #include "graft/runtime/join/join_filter.h"
 #include "graft/runtime/loops/loop_report.h"
 #include "graft/runtime/operators/ordered_batches.h"
+#include "graft/runtime/profile.h"
 #include "graft/runtime/scheduler.h"
 #include "graft/trees/error.h"
 
@@ -38,7 +39,8 @@ class QueryRun::State final : public Execution {
     }
     auto* report = context_.find<LoopReport>();
     const Physical parent = report ? std::exchange(report->preparing, plan) : Physical();
-    auto prepared = phase_->first<Operator>(plan, context_);
+    const auto ask = [&] { return phase_->first<Operator>(plan, context_); };
+    auto prepared = profile_ ? profile_->measured(plan, ask) : ask();
     if (report) report->preparing = parent;
     if (!prepared) {
       throw internal_error(
@@ -49,11 +51,13 @@ class QueryRun::State final : public Execution {
   }
   size_t workers() const override { return scheduler_.resources().workers.size(); }
   void for_each_morsel(size_t count, absl::FunctionRef<void(Task&, size_t)> work) override {
-    scheduler_.run(count, work);
+    if (!profile_) return scheduler_.run(count, work);
+    Profile::share_out(work, [&](Profile::Work measured) { scheduler_.run(count, measured); });
   }
 
  private:
   Context context_;
+  Profile* profile_ = context_.find<Profile>();
   Scheduler scheduler_;
   std::shared_ptr<const Phase> phase_;
   JoinFilters join_filters_;

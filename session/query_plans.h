@@ -30,6 +30,7 @@ class QueryPlans {
   // Runs the physical plan, anew each time.
   Result collect();
 
+  Stage first_stage() const { return first_; }
   const Job& job() const { return job_; }
 
  private:

@@ -12,6 +12,7 @@
 #include <ostream>
 
 #include "graft/trees/children.h"
+#include "graft/trees/outline.h"
 #include "graft/trees/punctuated_writer.h"
 #include "graft/trees/walk.h"
 
@@ -145,7 +146,12 @@ struct Branch {
   bool last = true;          // among its siblings
   bool nested = false;       // then it is indented one level more than a child
   bool above_child = false;  // a nested tree with a child of its holder still to come
+  std::optional<size_t> parent{};
 };
+
+std::string on_one_line(const std::string& text) {
+  return absl::StrReplaceAll(text, {{"\n", "\\n"}});
+}
 
 // The lines under a node: the nested trees that its own line holds, then its children.
 std::vector<Branch> branches_under(const Branch& parent) {
@@ -203,22 +209,39 @@ std::string outline(const Tree& tree) {
 
 std::string outline(const Tree& tree, absl::FunctionRef<std::string(const Tree&)> note) {
   if (!tree) return to_string(tree) + '\n';
+  std::string text;
+  for (const OutlineLine& line : outline_lines(tree)) {
+    const std::string added = on_one_line(note(line.node));
+    text += line.margin + line.text + (added.empty() || added.starts_with(' ') ? "" : " ") + added;
+    text += '\n';
+  }
+  return text;
+}
+
+std::vector<OutlineLine> outline_lines(const Tree& tree) {
+  return outline_lines(tree, [](const Tree& /*node*/) { return true; });
+}
+
+std::vector<OutlineLine> outline_lines(const Tree& tree,
+                                       absl::FunctionRef<bool(const Tree&)> open) {
   LineWriter writer(Detail::exact, tree.kind().tree_id);
   Margin margin;
-  std::string text;
+  std::vector<OutlineLine> lines;
   std::vector<Branch> pending{{.tree = tree}};
   while (!pending.empty()) {
     const Branch branch = std::move(pending.back());
     pending.pop_back();
-    std::string line = writer.write(branch.tree);
-    absl::StripTrailingAsciiWhitespace(&line);
-    const std::string added = note(branch.tree);
-    if (!added.empty()) line += added.starts_with(' ') ? added : ' ' + added;
-    text += margin.before(branch) + absl::StrReplaceAll(line, {{"\n", "\\n"}}) + '\n';
+    std::string text = writer.write(branch.tree);
+    absl::StripTrailingAsciiWhitespace(&text);
     auto below = branches_under(branch);
+    const bool folded = !open(branch.tree) && !below.empty();
+    if (folded) below.clear();
+    for (Branch& child : below) child.parent = lines.size();
+    lines.push_back({branch.tree, branch.parent, branch.nested, folded, margin.before(branch),
+                     on_one_line(text)});
     std::move(below.rbegin(), below.rend(), std::back_inserter(pending));
   }
-  return text;
+  return lines;
 }
 
 std::ostream& operator<<(std::ostream& out, const Tree& tree) { return out << to_string(tree); }

@@ -9,20 +9,15 @@
 
 #include "graft/algebra/expressions/expr.h"
 #include "graft/trees/error.h"
+#include "graft/trees/wording.h"
 
 namespace graft::analyzer {
 
-// Cut to a length that fits in a sentence.
-std::string shortened(std::string_view text);
 // In backquotes: `(a + 1)`, `t.a`.
 std::string quoted(const Expr& expr);
 std::string quoted(std::span<const std::string> name);
 // "INT, STRING and DATE", each type once.
 std::string listed_types(const Exprs& exprs);
-
-// " Did you mean `a` or `b`?" with the candidates that are a slip away from `name`, else nothing.
-// Only the last part of a dotted candidate is compared.
-std::string did_you_mean(std::string_view name, const std::vector<std::string>& candidates);
 
 // For what Spark has and Graft lacks.
 Error unsupported(std::string_view feature, Origin origin = {});

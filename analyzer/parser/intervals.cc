@@ -9,8 +9,8 @@
 #include <limits>
 
 #include "graft/algebra/data/text.h"
-#include "graft/analyzer/checks/messages.h"
 #include "graft/analyzer/parser/grammar.h"
+#include "graft/trees/wording.h"
 
 namespace graft::parser {
 namespace {
@@ -66,7 +66,7 @@ class UnitSum {
                                       25, in_seconds ? 6 : 0);
     if (!scaled || amount.find_first_of(in_seconds ? "eE" : ".eE") != amount.npos) {
       throw invalid_interval(
-          fmt::format("'{}' is not a number of {}s", analyzer::shortened(amount), unit.name));
+          fmt::format("'{}' is not a number of {}s", shortened(amount), unit.name));
     }
     total_ += (negative ? -*scaled : *scaled) * (in_seconds ? 1 : unit.size);
     checked_interval(TypeId::day_time_interval, total_);
@@ -100,7 +100,7 @@ Value interval_of_text(std::string_view text) {
     if (!unit) {
       throw Error("INVALID_TYPED_LITERAL",
                   fmt::format("'{}' is not a valid INTERVAL literal: each number needs a unit.",
-                              analyzer::shortened(text)));
+                              shortened(text)));
     }
     sum.add(negative, words[i], *unit);
   }
@@ -149,8 +149,7 @@ std::optional<Value> interval_literal(Tokens& in) {
       if (const auto value = parse_interval(amount, type)) {
         return checked_interval(type, negative ? -Int128{*value} : Int128{*value});
       }
-      throw invalid_interval(
-          fmt::format("'{}' is no {}", analyzer::shortened(amount), to_sql(type)));
+      throw invalid_interval(fmt::format("'{}' is no {}", shortened(amount), to_sql(type)));
     }
     sum.add(negative, amount, *find_unit(in.take().text));
   }

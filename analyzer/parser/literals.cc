@@ -6,13 +6,11 @@
 #include <limits>
 
 #include "graft/algebra/data/text.h"
-#include "graft/analyzer/checks/messages.h"
 #include "graft/analyzer/parser/grammar.h"
+#include "graft/trees/wording.h"
 
 namespace graft::parser {
 namespace {
-
-using analyzer::shortened;
 
 Error out_of_range(std::string_view digits, DataType type) {
   return {"INVALID_NUMERIC_LITERAL_RANGE",

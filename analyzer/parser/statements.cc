@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "graft/algebra/data/text.h"
+#include "graft/algebra/plans/explain_analyze.h"
 #include "graft/analyzer/parser/claims.h"
 #include "graft/analyzer/parser/grammar.h"
 
@@ -191,6 +192,7 @@ Plan explained_query(Tokens& in) {
 }
 
 Statement explain(Tokens& in) {
+  if (in.accept("ANALYZE")) return ExplainAnalyze(explained_query(in));
   ExplainMode mode = ExplainMode::simple;
   if (in.accept("EXTENDED")) {
     mode = ExplainMode::extended;

@@ -77,7 +77,7 @@ void Tokens::fail(std::string_view expected) const {
   }
   const std::string found = at(TokenKind::end) || at(";")
                                 ? "the end of the statement"
-                                : fmt::format("`{}`", analyzer::shortened(peek().text));
+                                : fmt::format("`{}`", shortened(peek().text));
   throw Error("PARSE_SYNTAX_ERROR", fmt::format("Expected {}, but found {}.", expected, found),
               origin);
 }

@@ -3,6 +3,7 @@
 #include <absl/container/node_hash_map.h>
 
 #include "graft/algebra/interfaces/phases.h"
+#include "graft/algebra/interfaces/row_estimates.h"
 #include "graft/planner/cost/descend.h"
 #include "graft/planner/cost/estimator.h"
 #include "graft/planner/physical/rules.h"
@@ -99,14 +100,26 @@ class Chooser {
       if (!task.chosen_for) return node;
       node.adopt_origin(task.chosen_for.origin());
       estimator_.note_choice(node, task.chosen_for);
+      if (report_) report(node, task.chosen_for);
       return node;
     };
     return descend<Physical>(Task{best, root}, open, close);
   }
 
+  void report(const Physical& node, const Plan& plan) const {
+    report_->rows.try_emplace(node, estimator_.of(plan).rows);
+    // One candidate may hold both a filter and its scan, which then gives at most the table's rows.
+    const auto* filter = plan.as(Filter);
+    if (!filter || !filter->child.is(Scan)) return;
+    for (const auto& scan : collect(node, ScanExec)) {
+      report_->rows.try_emplace(scan, estimator_.of(filter->child).rows);
+    }
+  }
+
   const Phase& phase_;
   CachingEstimator& estimator_;
   Context& context_;
+  RowEstimates* report_ = context_.find<RowEstimates>();
   absl::node_hash_map<const Node*, Goal> goals_;
   Plan unplanned_;
 };
@@ -120,6 +133,7 @@ Physical choose_plan(const Plan& plan, Context& outer) {
 
   const Plan ordered(phase->run_batch(join_order_batch, plan, context));
   const Physical chosen = Chooser(*phase, estimator, context).choose(ordered);
+  if (auto* report = context.find<RowEstimates>()) report->chosen = chosen;
   return Physical(phase->run_batch(join_filters_batch, chosen, context));
 }
 

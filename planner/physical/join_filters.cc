@@ -1,5 +1,6 @@
 // Passes what a join learns on its build side down to the scans of its probe side.
 
+#include "graft/algebra/interfaces/row_estimates.h"
 #include "graft/planner/cost/columns.h"
 #include "graft/planner/cost/costs.h"
 #include "graft/planner/cost/descend.h"
@@ -77,7 +78,8 @@ Physical apply_within(Filters filters, const FilterExecNode& filter) {
 
 class FilterPlacer {
  public:
-  explicit FilterPlacer(CachingEstimator& estimator) : estimator_(estimator) {}
+  explicit FilterPlacer(Context& context)
+      : estimator_(context.get<CachingEstimator>()), report_(context.find<RowEstimates>()) {}
 
   Physical run(const Physical& root) {
     const auto finish = [](Task& task, std::span<Physical> children) {
@@ -202,11 +204,13 @@ class FilterPlacer {
       if (share > useful_filter_share) continue;
       if (id == 0) id = ++last_id_;
       children[0].filters.push_back({id, i, on_probe, share, risky});
+      if (report_) report_->filters[{id, i}] = share;
     }
     return id;
   }
 
   CachingEstimator& estimator_;
+  RowEstimates* report_;
   uint32_t last_id_ = 0;
 };
 
@@ -217,9 +221,7 @@ class FilterPlacer {
 //   FROM (SELECT k, sum(v) FROM big GROUP BY k) JOIN small USING (k)
 // aggregates only the rows of `big` whose k is in `small`. No filter goes through a limit.
 GRAFT_RULE(PlaceJoinFilters, .order = Order::root_only) {
-  GRAFT_CASE((plan), plan = any<Physical>()) {
-    return FilterPlacer(context.get<CachingEstimator>()).run(plan);
-  };
+  GRAFT_CASE((plan), plan = any<Physical>()) { return FilterPlacer(context).run(plan); };
 }
 
 }  // namespace graft::planner

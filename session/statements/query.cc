@@ -1,4 +1,6 @@
+#include "graft/algebra/plans/explain_analyze.h"
 #include "graft/session/explain.h"
+#include "graft/session/measured_plan.h"
 #include "graft/session/statements/statements.h"
 
 namespace graft::statements {
@@ -11,6 +13,10 @@ GRAFT_RULE_TO(RunExplain, Outcome, .mandatory = true) {
   GRAFT_CASE((mode, plan), Explain(mode, plan)) {
     QueryPlans query(context.get<Job>(), plan);
     return Result::of_rows({{"plan", TypeId::string, false}}, {{explain(query, mode)}});
+  };
+  GRAFT_CASE((plan), ExplainAnalyze(plan)) {
+    QueryPlans query(context.get<Job>(), plan);
+    return Result::of_rows({{"plan", TypeId::string, false}}, {{to_string(measure(query))}});
   };
 }
 

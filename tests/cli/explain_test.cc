@@ -50,6 +50,30 @@ TEST(Explain, TraceListsFirings) {
   EXPECT_GT(traced.at("trace").at(0).at("line"), 0);
 }
 
+TEST(Explain, ShowsWhatItSawBeforeAnError) {
+  const Words failing = {"explain", "--trace", "--analyze", "-e",
+                         "SELECT (2 + 3) / id FROM range(2)"};
+  const Finished text = graft(failing);
+  EXPECT_EQ(text.status, 1);
+  EXPECT_THAT(text.out, HasSubstr("FoldConstants in"));
+  EXPECT_THAT(text.err, HasSubstr("DIVIDE_BY_ZERO"));
+
+  Words as_json = failing;
+  as_json.push_back("--format=json");
+  const auto json = nlohmann::json::parse(graft(as_json).out);
+  EXPECT_EQ(json.at("error").at("class"), "DIVIDE_BY_ZERO");
+  EXPECT_EQ(json.at("trace").at(1).at("rule"), "FoldConstants");
+}
+
+TEST(Explain, AnalyzesAndSaysWhy) {
+  EXPECT_THAT(graft({"sql", "--format", "csv", "-e", "EXPLAIN ANALYZE SELECT * FROM range(7)"}).out,
+              ContainsRegex(" 7 +7 +[0-9.]+ ms  ScanExec"));
+  const auto json =
+      nlohmann::json::parse(explained({"--analyze", "--why", "FoldConstants", "--format", "json"}));
+  EXPECT_EQ(json.at("operators").at(0).at("rows"), 9);
+  EXPECT_EQ(json.at("why").at(0).at("hits").at(0).at("after"), "23");
+}
+
 TEST(Plugin, ChangesTheOptimizedPlanButNotTheAnswer) {
   const auto demo = [](Words arguments) {
     arguments.insert(arguments.end(), {"-f", "examples/rule_plugin/demo.sql", "--table",

@@ -4,7 +4,7 @@ find_library(EDIT_LIBRARY edit REQUIRED)
 graft_sources(sources .)
 add_executable(graft_cli ${sources})
 set_target_properties(graft_cli PROPERTIES OUTPUT_NAME graft)
-target_link_libraries(graft_cli PRIVATE graft CLI11::CLI11 ${EDIT_LIBRARY} mimalloc
+target_link_libraries(graft_cli PRIVATE graft graft_viewer CLI11::CLI11 ${EDIT_LIBRARY} mimalloc
                       utf8proc::utf8proc)
 set_source_files_properties(arguments.cc console.cc PROPERTIES
                             COMPILE_DEFINITIONS GRAFT_VERSION="${PROJECT_VERSION}")

@@ -66,10 +66,16 @@ std::variant<Arguments, int> parse_arguments(int argc, char** argv) {
   sql.add_flag("--keep-going", arguments.keep_going, "Go on after a statement fails");
 
   CLI::App& explain = add_command(app, "explain", "Show the plan of the last query", arguments);
-  add_input_and_format(explain, {"text", "json"}, arguments);
+  add_input_and_format(explain, {"text", "json", "dot", "html"}, arguments);
   explain.add_option("--phase", arguments.phase, "Default: physical")
       ->check(CLI::IsMember({"parsed", "analyzed", "optimized", "physical", "code"}));
   explain.add_flag("--trace", arguments.trace, "List each rewrite on the way there");
+  explain.add_flag("--trace-all", arguments.trace_all,
+                   "Also each answer of a built-in on-demand rule");
+  explain.add_option("--why", arguments.why, "Say where a rule fired, or why it did not")
+      ->type_name("RULE");
+  explain.add_flag("--analyze", arguments.analyze,
+                   "Run it, and show each operator's rows and time");
 
   add_command(app, "rules", "List the phases, batches and rules in order", arguments);
 

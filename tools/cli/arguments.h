@@ -31,6 +31,9 @@ struct Arguments {
   bool keep_going = false;
   std::string phase = "physical";
   bool trace = false;
+  bool trace_all = false;
+  std::optional<std::string> why;
+  bool analyze = false;
 };
 
 // Gives an exit status instead once it has printed the help, or a usage error.

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "graft/session/trace/trace.h"
+
+namespace graft::viewer {
+
+struct Step {
+  Tree before;
+  Tree after;
+};
+
+// The whole tree around each firing. A trace has it only before and after a pass, and not at all
+// for an answer on demand, whose step is the node that was asked about.
+std::vector<Step> replay(const Trace& trace);
+
+}  // namespace graft::viewer
