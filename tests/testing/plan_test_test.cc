@@ -23,7 +23,7 @@ TEST_F(Matchers, IgnoreIdsButNotWhichColumnIsMeant) {
   EXPECT_NE(shifted, plan);
   EXPECT_THAT(shifted, EqualsModuloIds(plan));
   EXPECT_THAT(failure(analyzed("SELECT y.a FROM t x, t y"), EqualsModuloIds(plan)),
-              HasSubstr("> Project"));
+              HasSubstr("First difference: Attribute.id"));
 }
 
 TEST_F(Matchers, NameAFieldThatPrintingLeavesOut) {
