@@ -29,7 +29,7 @@ std::string plugin_name(const fs::path& folder) {
     return absl::ascii_isalnum(c) || c >= 0x80 || absl::StrContains("_-+. ", c);
   };
   if (name.empty() || !std::ranges::all_of(name, is_plain)) {
-    throw refusal(folder, "its name may hold only letters, digits, spaces and _ - + .");
+    throw refusal(folder, "its name may hold only letters, digits, spaces and `_-+.`");
   }
   if (name == "graft" || name == "runtime" || name == "session" ||
       fs::exists(installed_modules() / ("lib" + name + ".so"))) {
