@@ -10,5 +10,6 @@ set_source_files_properties(arguments.cc console.cc PROPERTIES
                             COMPILE_DEFINITIONS GRAFT_VERSION="${PROJECT_VERSION}")
 # These need nothing of Graft's, so they are not rebuilt when it changes.
 set_source_files_properties(allocator.cc arguments.cc PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+target_link_libraries(graft_cli PRIVATE graft_check)
 graft_precompile(graft_cli)
 add_dependencies(product graft_cli)

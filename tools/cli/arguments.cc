@@ -77,6 +77,15 @@ std::variant<Arguments, int> parse_arguments(int argc, char** argv) {
   explain.add_flag("--analyze", arguments.analyze,
                    "Run it, and show each operator's rows and time");
 
+  CLI::App& check =
+      add_command(app, "check", "Look for a query whose answer a rule changes", arguments);
+  check.add_option("--rule", arguments.rules, "Default: the plugins' rules, or else all")
+      ->type_name("NAME")
+      ->delimiter(',');
+  check.add_option("--seed", arguments.seed, "Default: 1");
+  check.add_option("--queries", arguments.queries, "For each rule. Default: 5000")
+      ->check(CLI::Range(size_t{1}, size_t{1'000'000'000}));
+
   add_command(app, "rules", "List the phases, batches and rules in order", arguments);
 
   CLI::App& new_plugin = *app.add_subcommand("new-plugin", "Write a plugin project with tests");

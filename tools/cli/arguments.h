@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -27,6 +28,9 @@ struct Arguments {
 
   std::string folder;
   std::string kind = "rule";
+  std::vector<std::string> rules;
+  uint64_t seed = 1;
+  std::optional<size_t> queries;
 
   bool keep_going = false;
   std::string phase = "physical";

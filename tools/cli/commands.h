@@ -16,6 +16,8 @@ bool run_sql(const Arguments& arguments, Session& session, Output& out);
 bool run_console(const Arguments& arguments, Session& session, Output& out);
 bool run_explain(const Arguments& arguments, Session& session, Output& out);
 bool new_plugin(const Arguments& arguments, Output& out);
+// Returns false if it has found a rule to be wrong.
+bool run_check(const Arguments& arguments, Output& out);
 bool list_rules(const Session& session, Output& out);
 
 // Runs the statements of -e or -f, if any, and gives the text of the file that --plan names. Absent
