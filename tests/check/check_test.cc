@@ -57,6 +57,7 @@ TEST_P(WrongRule, IsFoundWithASmallScriptThatShowsIt) {
   if (!is_mandatory && fault != Fault::odds) EXPECT_NE(answers[0], answers[1]);
 }
 INSTANTIATE_TEST_SUITE_P(Planted, WrongRule, testing::ValuesIn(planted_rules()), name_of);
+INSTANTIATE_TEST_SUITE_P(Later, WrongRule, testing::ValuesIn(later_rules()), name_of);
 
 using SoundRule = testing::TestWithParam<Module>;
 

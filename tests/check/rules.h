@@ -10,6 +10,9 @@ namespace graft::check_test {
 
 // The generator was developed against these.
 std::vector<Module> planted_rules();
+// And was frozen before these were written.
+std::vector<Module> later_rules();
+
 std::vector<Module> sound_rules();
 
 inline Module plugin_of(Rule rule, Placement placement = {}) {

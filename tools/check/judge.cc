@@ -25,6 +25,12 @@ bool is_broken(const Answer& answer) {
          });
 }
 
+bool depends_on_order(const Term& query) {
+  bool depends = false;
+  each_term(query, [&](const Term& term) { depends = depends || term.trust == Trust::arbitrary; });
+  return depends;
+}
+
 bool is_random_call(const Tree& tree) { return tree.is(Call) && !deterministic(Expr(tree)); }
 
 // Gives each use of `rand()` a seed of its own, so that a check repeats. A copy of a call may
@@ -151,6 +157,7 @@ Verdict Judge::examine(const Trial& trial) {
     return on.is_planned() && error_is_excused(trial, on) ? verdict : found(Fault::error);
   }
   if (on.has(is_random_call) || off.has(is_random_call)) {
+    if (depends_on_order(trial.query)) return verdict;
     bool fails = false;
     const auto with_rule = [&](uint64_t seed) {
       Answer answer = on.answer(seed);
@@ -173,7 +180,7 @@ bool Judge::error_is_excused(const Trial& trial, const Run& failed) {
     return node.is(HashJoinExec) &&
            std::ranges::any_of(Ref<HashJoinExecKind>(node)->keys, can_fail);
   };
-  bool excused = failed.has(has_risky_key);
+  bool excused = failed.has(has_risky_key) || depends_on_order(trial.query);
   each_term(trial.query, [&](const Term& term) {
     if (excused || !term.is_relation()) return;
     const Run part = start(to_sql({term, trial.tables}), setup_.optional_rules, false);
