@@ -65,9 +65,12 @@ GRAFT_RULE(CompareBeforeCast) {
 }  // namespace
 
 std::vector<Module> later_rules() {
-  return {plugin_of(PushOnIntoPreservedSide()), plugin_of(SplitSum()),
-          plugin_of(CapUnionInputs()),          plugin_of(LikeAsEquality()),
-          plugin_of(MergeAddMonths()),          plugin_of(CompareBeforeCast())};
+  return {plugin_of(PushOnIntoPreservedSide()),
+          plugin_of(SplitSum()),
+          plugin_of(CapUnionInputs(), before("Rewrites")),
+          plugin_of(LikeAsEquality()),
+          plugin_of(MergeAddMonths()),
+          plugin_of(CompareBeforeCast())};
 }
 
 }  // namespace graft::check_test

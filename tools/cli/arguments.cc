@@ -96,7 +96,8 @@ std::variant<Arguments, int> parse_arguments(int argc, char** argv) {
 
   try {
     app.parse(argc, argv);
-    if (arguments.command.empty()) throw CLI::RequiredError("A command (sql, explain or rules)");
+    if (arguments.command.empty())
+      throw CLI::RequiredError("A command (sql, explain, check or rules)");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 1;
   }
