@@ -25,6 +25,22 @@ bool is_broken(const Answer& answer) {
          });
 }
 
+bool is_one_session(const Judge::Setup& setup) {
+  return &setup.on.registry() == &setup.off.registry();
+}
+
+bool has_rule(const Session& session, const std::string& name) {
+  for (const std::string& phase_name : session.registry().phase_names()) {
+    const auto phase = session.registry().require_phase(phase_name);
+    for (const Phase::Batch& batch : phase->batches) {
+      for (const Phase::Step& step : batch.steps) {
+        if (step.rule.name() == name) return true;
+      }
+    }
+  }
+  return false;
+}
+
 bool depends_on_order(const Term& query) {
   bool depends = false;
   each_term(query, [&](const Term& term) { depends = depends || term.trust == Trust::arbitrary; });
@@ -106,20 +122,23 @@ class Judge::Run {
 std::string Judge::excluded(std::vector<std::string> rules_off, bool with_rule) const {
   std::ranges::copy(setup_.always_off, std::back_inserter(rules_off));
   std::erase(rules_off, setup_.rule);
-  if (!with_rule) rules_off.push_back(setup_.rule);
+  if (!with_rule && is_one_session(setup_)) rules_off.push_back(setup_.rule);
+  if (!with_rule && !is_one_session(setup_)) {
+    std::erase_if(rules_off, [&](const std::string& name) { return !has_rule(setup_.off, name); });
+  }
   return absl::StrJoin(rules_off, ",");
 }
 
 void Judge::load(const SqlText& sql) {
   if (sql.setup == loaded_) return;
   loaded_.clear();
-  const auto create_in = [&](Session& session) {
+  const auto create_in = [&](Session& session, bool with_rule) {
     // An INSERT is a query too, and no rule under suspicion may touch it.
-    session.set("spark.sql.optimizer.excludedRules", excluded(setup_.optional_rules, false));
+    session.set("spark.sql.optimizer.excludedRules", excluded(setup_.optional_rules, with_rule));
     for (const std::string& statement : sql.setup) session.sql(statement);
   };
-  create_in(setup_.on);
-  if (&setup_.off.registry() != &setup_.on.registry()) create_in(setup_.off);
+  create_in(setup_.off, false);
+  if (!is_one_session(setup_)) create_in(setup_.on, true);
   loaded_ = sql.setup;
 }
 
