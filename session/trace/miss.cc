@@ -23,7 +23,7 @@ std::string text_of(const Subject& subject) {
 
 // Patterns name kinds, which an expression's text does not. And 0 may be an INT or a BIGINT.
 std::string described(const Subject& subject) {
-  const std::string text = '`' + text_of(subject) + '`';
+  std::string text = '`' + text_of(subject) + '`';
   if (subject.type->shape != Shape::tree) return text;
   const Tree& tree = subject.type->trees(subject.address)[0];
   if (!Expr::holds(tree)) return text;
@@ -63,7 +63,11 @@ std::string_view to_string(Miss::Cause cause) {
 }
 
 std::string headline(const Tree& tree) {
-  if (!is_printable(tree)) return std::string(tree.kind().name);
+  // Printing each node of a long chain of ORs would take quadratic time, for 120 letters each.
+  constexpr uint32_t largest_quoted = 200;
+  if (!is_printable(tree) || (Expr::holds(tree) && tree.size() > largest_quoted)) {
+    return fmt::format("{} of {} nodes", tree.kind().name, tree.size());
+  }
   if (!tree || Expr::holds(tree)) return shortened(to_string(tree));
   return shortened(outline_lines(tree, [](const Tree&) { return false; })[0].text);
 }

@@ -67,7 +67,13 @@ std::string to_html(std::string_view title, const Tree& plan, const Report& repo
   data["plan"] = table.add(plan);
   data["steps"] = Json::array();
   if (report.trace) {
-    for (const Step& step : replay(*report.trace)) data["steps"].push_back(table.describe(step));
+    Step last;
+    Json described;
+    for (const Step& step : replay(*report.trace)) {
+      if (step.before != last.before || step.after != last.after) described = table.describe(step);
+      data["steps"].push_back(described);
+      last = step;
+    }
   }
   data["nodes"] = table.take();
   std::string why;

@@ -5,6 +5,9 @@
 namespace graft::viewer {
 namespace {
 
+// Replaying a pass takes time and space for its firings times its nodes.
+constexpr size_t most_replayed_nodes = 200'000;
+
 // The pass rebuilt the nodes above its earlier firings, so `node` may have only an equal here.
 const Node* place_of(const Tree& node, const Tree& tree) {
   const Node* found = nullptr;
@@ -40,9 +43,16 @@ Tree after_firing(const Tree& tree, const Trace::Firing& firing) {
 std::vector<Step> replay(const Trace& trace) {
   std::vector<Tree> current;
   for (const Trace::Pass& pass : trace.passes()) current.push_back(pass.before);
+  std::vector<size_t> work(current.size());
+  for (const Trace::Firing& firing : trace.firings()) {
+    if (firing.pass) work[*firing.pass] += current[*firing.pass].size();
+  }
   std::vector<Step> steps;
   for (const Trace::Firing& firing : trace.firings()) {
-    if (firing.pass) {
+    if (firing.pass && work[*firing.pass] > most_replayed_nodes) {
+      const auto& [before, after] = trace.passes()[*firing.pass];
+      steps.push_back({before, after ? after : before});
+    } else if (firing.pass) {
       Tree& tree = current[*firing.pass];
       tree = steps.emplace_back(tree, after_firing(tree, firing)).after;
     } else {
