@@ -86,7 +86,9 @@ TEST(Check, FiresEveryOptionalBuiltInRuleAndFindsNothing) {
         if (!rule.options().mandatory) options.rules.push_back(rule.name());
       }
     }
-    for (const RuleReport& report : check_rules(options)) {
+    for (RuleReport report : check_rules(options)) {
+      // A few rules want a rare shape.
+      if (report.compared == 0) report = check_rules({.rules = {report.rule}, .queries = 2000})[0];
       EXPECT_GT(report.compared, 0) << report.rule;
       EXPECT_FALSE(report.finding) << report_text({&report, 1}, 1);
     }
