@@ -21,6 +21,10 @@ dependencies:
   - libhwy=1
   - mimalloc=3
   - libutf8proc=2
+  - re2
+  - simdjson=4
+  - openssl=3
+  - xxhash=0.8
   - cli11=2
   - libedit=3
   - fmt=12
@@ -32,3 +36,4 @@ dependencies:
   - pip
   - ruff
   - mypy
+  - jsonschema=4
