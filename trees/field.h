@@ -105,6 +105,19 @@ inline constexpr bool hides_tree<std::vector<T>> = hides_tree<T>;
 template <class T>
 inline constexpr bool hides_tree<std::optional<T>> = hides_tree<T>;
 
+// Whether T has what the top of this file asks of a field.
+template <class T>
+inline constexpr bool is_storable =
+    AnyTree<T> || is_shared<T> || std::is_arithmetic_v<T> ||
+    (std::is_default_constructible_v<T> && std::is_default_constructible_v<absl::Hash<T>> &&
+     requires(const T& value) { value == value; } &&
+     (std::convertible_to<T, std::string_view> || requires(const T& value) { to_string(value); } ||
+      requires(FieldWriter& out, const T& value) { write_field(out, value); }));
+template <class T>
+inline constexpr bool is_storable<std::vector<T>> = is_storable<T>;
+template <class T>
+inline constexpr bool is_storable<std::optional<T>> = is_storable<T>;
+
 // The word at `index` in "a, b, c".
 constexpr std::string_view listed_name(std::string_view names, size_t index) {
   for (; index > 0; --index) names.remove_prefix(names.find(',') + 1);
@@ -249,9 +262,6 @@ FieldType describe_field_type() {
       return std::span<const Tree>(static_cast<const Tree*>(list.data()), list.size());
     };
   } else {
-    static_assert(!detail::hides_tree<T>,
-                  "no rule would reach these trees: use an empty handle for an absent child, and a "
-                  "node for each inner list");
     type.hash = [](const void* field) { return absl::HashOf(*static_cast<const T*>(field)); };
     type.equal = [](const void* a, const void* b) {
       return identical(*static_cast<const T*>(a), *static_cast<const T*>(b));

@@ -55,6 +55,9 @@ template <class Named, class Fields>
 concept NamesFieldOf = requires(const Fields& fields) { fields.*Named::member; } &&
                        pattern::suits<pattern::MemberType<Named::member>, decltype(Named::value)>();
 
+template <class T>
+inline constexpr bool is_reachable = AnyTree<T> || TreeList<T> || !hides_tree<T>;
+
 template <auto... Members>
 struct MemberList {};
 
@@ -219,6 +222,7 @@ const Kind& kind_of(Def /*def*/) {
   void graft_show([[maybe_unused]] const ::graft::Ref<Name##Kind>& node, ::graft::Printer& out)
 
 #define GRAFT_DETAIL_FIELDS_AND_KIND(Name, Root, Family, ...)                                     \
+  GRAFT_PP_EACH(GRAFT_DETAIL_CHECK_FIELD, , __VA_ARGS__)                                          \
   struct Name##Node {                                                                             \
     BOOST_HANA_DEFINE_STRUCT(Name##Node __VA_OPT__(, ) __VA_ARGS__);                              \
   };                                                                                              \
@@ -249,6 +253,13 @@ const Kind& kind_of(Def /*def*/) {
   };                                                                                               \
   [[maybe_unused]] inline constexpr Name##Kind Name {}
 
+#define GRAFT_DETAIL_CHECK_FIELD(unused, following, field)                                  \
+  static_assert(                                                                            \
+      ::graft::detail::is_reachable<GRAFT_PP_FIRST field>,                                  \
+      "no rule would reach the trees in `" GRAFT_PP_TEXT(                                   \
+          GRAFT_PP_SECOND                                                                   \
+              field) "`: use Maybe<> for an absent child, and a node for each inner list"); \
+  static_assert(::graft::detail::is_storable<GRAFT_PP_FIRST field>, "the type of `" GRAFT_PP_TEXT(GRAFT_PP_SECOND field) "` needs a default constructor, ==, AbslHashValue, and to_string or write_field");
 #define GRAFT_DETAIL_MEMBER(Fields, following, field) \
   &Fields::GRAFT_PP_SECOND field GRAFT_PP_COMMA_UNLESS_ZERO(following)
 #define GRAFT_DETAIL_FIELD_NAME(Fields, following, field)                                      \

@@ -48,3 +48,15 @@ GRAFT_RULE(UnlistedCapture) {
   // expected-error@+1 0+ {{static assertion}}
   GRAFT_CASE((x), Add(x, y)) { return x; };
 }
+
+// expected-error@+1 {{no rule would reach the trees in `child`}}
+GRAFT_NODE(OptionalChild, Expr, (std::optional<Expr>, child));
+// expected-error@+1 {{no rule would reach the trees in `rows`}}
+GRAFT_NODE(NestedLists, Expr, (std::vector<std::vector<Expr>>, rows));
+
+struct Bare {};
+// expected-error@+1 {{the type of `value` needs a default constructor, ==, AbslHashValue}}
+GRAFT_NODE(BareValue, Expr, (Bare, value));
+enum class Unnamed { one };
+// expected-error@+1 {{the type of `values` needs}}
+GRAFT_NODE(PlainEnums, Expr, (std::vector<Unnamed>, values));
