@@ -19,6 +19,8 @@ namespace graft {
 
 template <class Result, bool MayCapture>
 class Cases;
+template <class Def>
+class Ref;
 
 // The header of every node. The fields follow it, in a NodeWith.
 class Node {
@@ -159,6 +161,9 @@ class TreeOf : public Tree {
   TreeOf() = default;
   // The caller vouches for the type.
   explicit TreeOf(Tree tree) : Tree(std::move(tree)) {}
+  // Without it, GCC 12 finds `Expr(ref)` ambiguous.
+  template <class Def>
+  explicit TreeOf(Ref<Def> ref) : Tree(std::move(ref)) {}
 
   static bool holds(const Tree& tree) { return tree && tree.kind().tree_id == tree_id(); }
 
