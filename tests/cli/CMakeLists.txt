@@ -1,3 +1,5 @@
+find_program(PYTHON python REQUIRED)
+
 graft_test(cli nlohmann_json::nlohmann_json util)
 add_dependencies(cli_test product example_rule)
 target_compile_definitions(cli_test PRIVATE
@@ -6,4 +8,5 @@ target_compile_definitions(cli_test PRIVATE
                            BUILD_FOLDER="${PROJECT_BINARY_DIR}"
                            SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
                            CMAKE_COMMAND="${CMAKE_COMMAND}"
+                           PYTHON="${PYTHON}"
                            COMPILER="${CMAKE_CXX_COMPILER}")

@@ -39,6 +39,20 @@ TEST_P(SavedPlan, RunsAgainAndHoldsNoOptions) {
   EXPECT_THAT(without_table.err, HasSubstr("`t`"));
 }
 
+TEST_P(SavedPlan, FollowsTheSchema) {
+  constexpr auto validate =
+      "import json, jsonschema, sys; jsonschema.validate(*map(json.load, map(open, sys.argv[1:])))";
+  const auto status_of = [&](const std::string& json) {
+    return Process({PYTHON, "-c", validate, folder_.write("plan.json", json),
+                    SOURCE_FOLDER "/docs/plan.schema.json"})
+        .finish()
+        .status;
+  };
+  std::string json = save(table_ + query_);
+  EXPECT_EQ(status_of(json), 0);
+  EXPECT_EQ(status_of(json.replace(json.find("\"kind\""), 6, "\"sort\"")), 1);
+}
+
 TEST_P(SavedPlan, IsRefusedWhenCutShort) {
   const std::string json = save("SELECT 1");
   const Finished run = graft({"sql", "--plan", folder_.write("cut.json", json.substr(0, 99))});
