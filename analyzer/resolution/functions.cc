@@ -1,5 +1,6 @@
 #include <absl/container/flat_hash_set.h>
 
+#include "graft/algebra/interfaces/arguments.h"
 #include "graft/algebra/interfaces/function.h"
 #include "graft/algebra/interfaces/phases.h"
 #include "graft/analyzer/checks/messages.h"
@@ -32,11 +33,24 @@ Exprs likes(const Exprs& arguments, Context& context) {
   return tests;
 }
 
+// decode(x, key, result, ..., otherwise), in which a NULL key matches NULL.
+Expr look_up(const Exprs& arguments, Context& context) {
+  const Expr value = reusable(arguments[0]);
+  Exprs branches;
+  for (size_t i = 1; i + 1 < arguments.size(); i += 2) {
+    branches.push_back(
+        When(EqualNullSafe(copy_of(value, context), arguments[i]), arguments[i + 1]));
+  }
+  const bool has_default = arguments.size() % 2 == 0;
+  return CaseWhen(std::move(branches),
+                  has_default ? arguments.back() : Literal(Value::null(TypeId::string)));
+}
+
 // The functions that this file's rules expand.
 constexpr std::array expanded_functions = {
-    "and",    "between",    "coalesce", "equal_null", "grouping", "if",       "ifnull",
-    "ilike",  "isnotnull",  "isnull",   "like",       "mod",      "negative", "not",
-    "nullif", "nullifzero", "nvl",      "nvl2",       "or",       "positive", "zeroifnull"};
+    "and",    "assert_true", "between", "coalesce", "equal_null", "grouping", "if",        "ifnull",
+    "ilike",  "isnotnull",   "isnull",  "like",     "mod",        "nanvl",    "negative",  "not",
+    "nullif", "nullifzero",  "nvl",     "nvl2",     "or",         "positive", "zeroifnull"};
 
 Error not_an_aggregate(std::string_view name) {
   return {"INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
@@ -91,6 +105,25 @@ GRAFT_RULE_TO(ExpandConditionals, Expr, .mandatory = true) {
   GRAFT_CASE((values), applied("coalesce", values), when(!values.empty())) {
     return Coalesce(values);
   };
+  GRAFT_CASE((arguments), applied("decode", arguments), when(arguments.size() > 2)) {
+    return look_up(arguments, context);
+  };
+  GRAFT_CASE((a, b), function("nanvl", a, b)) {
+    const bool narrow = type_of(a).is(TypeId::float32) &&
+                        (type_of(b).is(TypeId::float32) || type_of(b).is(TypeId::null));
+    const DataType type = narrow ? TypeId::float32 : TypeId::float64;
+    const Exprs operands = {a, b};
+    Arguments("nanvl", operands).as({type, type});
+    const Expr value = reusable(cast_to(a, type));
+    return choose(unresolved_call("isnan", {value}), cast_to(b, type), copy_of(value, context));
+  };
+  GRAFT_CASE((test), function("assert_true", test)) {
+    return unresolved_call("assert_true",
+                           {test, Literal(fmt::format("{} is not true.", quoted(test)))});
+  };
+  GRAFT_CASE((test, message), function("assert_true", test, message)) {
+    return choose(test, Literal(Value()), unresolved_call("raise_error", {message}));
+  };
   GRAFT_CASE((x), function("nullifzero", x)) { return unresolved_call("nullif", {x, Literal(0)}); };
   GRAFT_CASE((a, b), function("nullif", a, b)) {
     const Expr value = reusable(a);
@@ -111,6 +144,10 @@ GRAFT_RULE_TO(ExpandOperatorFunctions, Expr, .mandatory = true) {
   GRAFT_CASE((a, b), function("or", a, b)) { return Or(a, b); };
   GRAFT_CASE((a, b), function("equal_null", a, b)) { return EqualNullSafe(a, b); };
   GRAFT_CASE((a, b), function("mod", a, b)) { return Remainder(a, b); };
+  GRAFT_CASE((x, format), function("to_char", x, format) | function("to_varchar", x, format),
+             when(type_of(x).is_datetime())) {
+    return unresolved_call("date_format", {x, format});
+  };
   GRAFT_CASE((x), function("negative", x)) { return Negate(x); };
   GRAFT_CASE((x), function("positive", x)) {
     return type_of(x).is_numeric() || type_of(x).is_interval() ? x : Negate(Negate(x));

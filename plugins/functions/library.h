@@ -17,6 +17,13 @@ void define_matching(Module& module);
 void define_slicing(Module& module);
 void define_building(Module& module);
 void define_letter_case(Module& module);
+void define_characters(Module& module);
+void define_binary_text(Module& module);
+void define_charsets(Module& module);
+void define_number_text(Module& module);
+void define_printf(Module& module);
+void define_hashes(Module& module);
+void define_random(Module& module);
 
 void define_datetime_fields(Module& module);
 void define_dates(Module& module);

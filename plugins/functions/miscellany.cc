@@ -1,7 +1,8 @@
-// typeof, raise_error and rand.
+// typeof, raise_error, and the functions without arguments.
 
 #include <atomic>
-#include <random>
+#include <numbers>
+#include <numeric>
 
 #include "graft/algebra/interfaces/kernel.h"
 #include "graft/plugins/functions/library.h"
@@ -32,42 +33,22 @@ KernelPtr bind_raise_error(const Binding& binding) {
   });
 }
 
-Signature resolve_rand(const Arguments& arguments) {
-  arguments.expect_count(0, 1);
-  if (arguments.size() == 1) {
-    if (!arguments.type(0).is_integral() && !arguments.type(0).is(null)) {
-      arguments.reject(0, "an integer");
-    }
-    if (!arguments[0].is(Literal)) {
-      throw Error("SEED_EXPRESSION_IS_UNFOLDABLE", "The seed of `rand` must be a constant.");
-    }
-  }
-  return {.parameters = arguments.types(),
-          .result = float64,
-          .strict = false,
-          .never_null = true,
-          .can_fail = false,
-          .deterministic = false};
-}
-
-// Each batch takes the next seed, so the numbers repeat if the batches come in the same order.
-KernelPtr bind_rand(const Binding& binding) {
-  uint64_t seed = 0;
-  if (binding.arguments.empty()) {
-    std::random_device device;
-    seed = std::uniform_int_distribution<uint64_t>()(device);
-  } else if (const Value* given = constant_value(binding.arguments[0])) {
-    seed = std::mt19937_64(given->integer())();
-  }
-  return column_kernel([next_seed = std::make_shared<std::atomic<uint64_t>>(seed)](
-                           std::span<const Column>, size_t rows) {
-    std::mt19937_64 generator(next_seed->fetch_add(1, std::memory_order_relaxed));
-    auto result = new_column(float64, rows);
-    for (double& slot : std::span(result->allocate_data<double>(rows), rows)) {
-      slot = static_cast<double>(generator() >> 11) * 0x1p-53;
-    }
+// Threads take their batches in any order, so the numbers are unique but follow no row order.
+KernelPtr bind_increasing_id(const Binding& /*binding*/) {
+  return column_kernel([next = std::make_shared<std::atomic<int64_t>>()](auto, size_t rows) {
+    auto result = new_column(bigint, rows);
+    auto* ids = result->allocate_data<int64_t>(rows);
+    std::iota(ids, ids + rows, next->fetch_add(static_cast<int64_t>(rows)));
     return result;
   });
+}
+
+void define_constant(Module& module, std::string_view name, const Value& value) {
+  define_function(
+      module, {name}, fixed_signature({.result = value.type(), .can_fail = false}),
+      [value](const Binding&) {
+        return column_kernel([value](auto, size_t rows) { return repeat(value, rows); });
+      });
 }
 
 }  // namespace
@@ -79,7 +60,13 @@ void define_miscellany(Module& module) {
       fixed_signature(
           {.parameters = {string}, .result = null, .strict = false, .gives_null = true}),
       bind_raise_error);
-  define_function(module, {"rand", "random"}, resolve_rand, bind_rand);
+  define_function(module, {"monotonically_increasing_id"},
+                  fixed_signature({.result = bigint, .can_fail = false, .deterministic = false}),
+                  bind_increasing_id);
+  define_constant(module, "spark_partition_id", 0);
+  define_constant(module, "version", "4.1.2 graft");
+  define_constant(module, "e", std::numbers::e);
+  define_constant(module, "pi", std::numbers::pi);
 }
 
 }  // namespace graft::functions

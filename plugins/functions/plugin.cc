@@ -12,6 +12,13 @@ GRAFT_PLUGIN(module) {
   define_slicing(module);
   define_building(module);
   define_letter_case(module);
+  define_characters(module);
+  define_binary_text(module);
+  define_charsets(module);
+  define_number_text(module);
+  define_printf(module);
+  define_hashes(module);
+  define_random(module);
   define_datetime_fields(module);
   define_dates(module);
   define_constructors(module);

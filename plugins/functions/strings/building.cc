@@ -140,7 +140,8 @@ Signature resolve_concat(const Arguments& arguments) {
   const std::vector<DataType> types = arguments.types();
   const bool arrays = std::ranges::any_of(types, [](DataType type) { return type.is(array); });
   const DataType type = arrays ? arguments.common() : text_type(arguments, arguments.size());
-  return {.parameters = arguments.as(std::vector(arguments.size(), type)),
+  const std::vector parameters(arguments.size(), type);
+  return {.parameters = arrays ? parameters : arguments.as(parameters),
           .result = type,
           .can_fail = false};
 }

@@ -1,5 +1,9 @@
-// upper and lower, by Unicode's rules for no particular language.
+// upper, lower and initcap, by Unicode's rules for no particular language.
 
+#include "graft/plugins/functions/strings/letter_case.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -8,27 +12,19 @@
 
 #include "graft/algebra/interfaces/kernel.h"
 #include "graft/plugins/functions/library.h"
+#include "graft/plugins/functions/strings/code_points.h"
 #include "graft/plugins/functions/strings/string_writer.h"
-#include "graft/plugins/functions/strings/utf8.h"
 
 namespace graft::functions {
 namespace {
 
-constexpr int32_t replacement_character = 0xFFFD;
 constexpr int32_t capital_i_with_dot = 0x130;
 constexpr int32_t capital_sigma = 0x3A3;
 constexpr int32_t final_sigma = 0x3C2;
 
 int32_t decode(std::string_view character) {
-  int32_t code = -1;
-  utf8proc_iterate(reinterpret_cast<const uint8_t*>(character.data()),
-                   static_cast<utf8proc_ssize_t>(character.size()), &code);
-  return code < 0 ? replacement_character : code;
-}
-
-void encode(int32_t code, std::string& out) {
-  std::array<uint8_t, 4> bytes{};
-  out.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(code, bytes.data()));
+  const int32_t code = character.empty() ? -1 : take_code(character);
+  return code < 0 ? replacement_code : code;
 }
 
 bool has_case(std::string_view character) {
@@ -44,10 +40,21 @@ void append_in_case(int32_t code, bool upper, std::string& out) {
   const bool capital = utf8proc_category(code) == UTF8PROC_CATEGORY_LU;
   if (count > 1 && (upper ? !capital : code == capital_i_with_dot)) {
     for (const int32_t part : std::span(folded.data(), count)) {
-      encode(upper ? utf8proc_toupper(part) : part, out);
+      append_code(upper ? utf8proc_toupper(part) : part, out);
     }
   } else {
-    encode(upper ? utf8proc_toupper(code) : utf8proc_tolower(code), out);
+    append_code(upper ? utf8proc_toupper(code) : utf8proc_tolower(code), out);
+  }
+}
+
+// Of a letter whose capital is several, as ß's is, only the first stays a capital.
+void append_in_title_case(std::string_view character, std::string& out) {
+  std::string capitals;
+  append_in_case(decode(character), true, capitals);
+  const std::string_view first = first_characters(capitals, 1);
+  append_code(utf8proc_totitle(decode(first.size() == capitals.size() ? character : first)), out);
+  for (std::string_view rest = skip_characters(capitals, 1); !rest.empty();) {
+    append_code(utf8proc_tolower(take_code(rest)), out);
   }
 }
 
@@ -84,7 +91,32 @@ struct ChangeCase {
   }
 };
 
+// Only a space starts a word.
+struct Initcap {
+  [[gnu::noinline]] Status operator()(StringRef& out, Arena& arena, std::string_view text) const {
+    std::string result;
+    for (const std::string_view word : absl::StrSplit(text, ' ')) {
+      if (is_ascii(word)) {
+        const size_t start = result.size();
+        for (const char c : word)
+          result += result.size() == start ? absl::ascii_toupper(c) : absl::ascii_tolower(c);
+      } else {
+        // The whole word is lowered, since a sigma's form depends on what precedes it.
+        const std::string_view first = first_characters(word, 1);
+        const StringRef lowered = change_unicode_case(word, false, arena);
+        append_in_title_case(first, result);
+        result += lowered.view().substr(change_unicode_case(first, false, arena).size());
+      }
+      result += ' ';
+    }
+    result.pop_back();
+    out = arena.copy(result);
+    return Status::ok;
+  }
+};
+
 void define_letter_case(Module& module) {
+  define_function<Initcap>(module, {"initcap"}, {TypeId::string}, TypeId::string);
   define_function<ChangeCase<true>>(module, {"upper", "ucase"}, {TypeId::string}, TypeId::string);
   define_function<ChangeCase<false>>(module, {"lower", "lcase"}, {TypeId::string}, TypeId::string);
 }

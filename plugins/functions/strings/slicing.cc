@@ -1,7 +1,8 @@
-// Functions that measure a string, or give a part of it without a copy.
+// Functions that measure a string, or give or replace a part of it.
 
 #include "graft/algebra/interfaces/kernel.h"
 #include "graft/plugins/functions/library.h"
+#include "graft/plugins/functions/strings/string_writer.h"
 #include "graft/plugins/functions/strings/units.h"
 
 namespace graft::functions {
@@ -84,6 +85,79 @@ struct Btrim {
   }
 };
 
+struct BitLength {
+  Status operator()(int32_t& out, std::string_view text) const {
+    out = static_cast<int32_t>(8 * text.size());
+    return Status::ok;
+  }
+};
+
+// What precedes the `count`th delimiter, or follows it if counted back. Delimiters may overlap.
+struct SubstringIndex {
+  Status operator()(StringRef& out, std::string_view text, std::string_view delimiter,
+                    int32_t count) const {
+    if (delimiter.empty() || count == 0) return Status::ok;
+    size_t at = count > 0 ? text.find(delimiter) : text.rfind(delimiter);
+    for (int64_t left = std::abs(int64_t{count}); left > 1 && at != text.npos; --left) {
+      if (count > 0) {
+        at = text.find(delimiter, at + 1);
+      } else {
+        at = at == 0 ? text.npos : text.rfind(delimiter, at - 1);
+      }
+    }
+    if (at != text.npos) text = count > 0 ? text.substr(0, at) : text.substr(at + delimiter.size());
+    out = StringRef(text);
+    return Status::ok;
+  }
+};
+
+struct SplitPart {
+  Status operator()(StringRef& out, std::string_view text, std::string_view delimiter,
+                    int32_t number) const {
+    if (number == 0) return Status::failed;
+    const auto next = [&](size_t from) {
+      return delimiter.empty() ? text.npos : text.find(delimiter, from);
+    };
+    int64_t skipped = number > 0 ? number - 1 : int64_t{number} + 1;
+    if (number < 0) {
+      for (size_t at = next(0); at != text.npos; at = next(at + delimiter.size())) ++skipped;
+    }
+    size_t start = 0;
+    for (; skipped > 0 && (start = next(start)) != text.npos; --skipped) start += delimiter.size();
+    if (skipped == 0) out = StringRef(text.substr(start, next(start) - start));
+    return Status::ok;
+  }
+  static Error error(const Failure& /*failure*/) {
+    return {"INVALID_INDEX_OF_ZERO", "`split_part` counts parts from 1, or back from -1."};
+  }
+};
+
+template <class Units>
+struct Overlay : MayGrowTooLong {
+  // A negative length stands for that of the new part.
+  Status operator()(StringRef& out, Arena& arena, std::string_view text, std::string_view part,
+                    int32_t position, int32_t length) const {
+    const int64_t end = position + (length < 0 ? static_cast<int64_t>(Units::count(part)) : length);
+    const std::string_view before = Units::first(text, position > 0 ? position - 1 : 0);
+    StringRef after;
+    SubstringToEnd<Units>{}(after, text, static_cast<int32_t>(std::min<int64_t>(end, INT32_MAX)));
+    const size_t size = before.size() + part.size() + after.size();
+    if (size > StringRef::max_size) return Status::failed;
+    StringWriter writer(arena, size);
+    for (const std::string_view piece : {before, part, after.view()}) writer.append(piece);
+    out = writer.finish();
+    return Status::ok;
+  }
+};
+
+template <class Units>
+struct OverlayWhole : MayGrowTooLong {
+  Status operator()(StringRef& out, Arena& arena, std::string_view text, std::string_view part,
+                    int32_t position) const {
+    return Overlay<Units>{}(out, arena, text, part, position, -1);
+  }
+};
+
 namespace {
 
 using enum TypeId;
@@ -101,6 +175,21 @@ Signature resolve_substring(const Arguments& arguments) {
 KernelPtr bind_substring(const Binding& binding) {
   if (binding.arguments.size() == 2) return kernel_in_units<SubstringToEnd>(binding);
   return kernel_in_units<Substring>(binding);
+}
+
+Signature resolve_overlay(const Arguments& arguments) {
+  arguments.expect_count(3, 4);
+  const DataType type = text_type(arguments, 2);
+  if (arguments.type(0).is(binary) != arguments.type(1).is(binary))
+    arguments.reject_all("DATA_DIFF_TYPES");
+  return {.parameters = arguments.as({type, type, integer, integer}, 1),
+          .result = type,
+          .can_fail = false};
+}
+
+KernelPtr bind_overlay(const Binding& binding) {
+  if (binding.arguments.size() == 3) return kernel_in_units<OverlayWhole>(binding);
+  return kernel_in_units<Overlay>(binding);
 }
 
 Signature resolve_left(const Arguments& arguments) {
@@ -121,6 +210,10 @@ void define_slicing(Module& module) {
                   kernel_in_units<Length>);
   define_function(module, {"octet_length"}, resolve_length, kernel_of<Length<Bytes>>);
   define_function(module, {"substring", "substr"}, resolve_substring, bind_substring);
+  define_function(module, {"bit_length"}, resolve_length, kernel_of<BitLength>);
+  define_function<SubstringIndex>(module, {"substring_index"}, {string, string, integer}, string);
+  define_function<SplitPart>(module, {"split_part"}, {string, string, integer}, string);
+  define_function(module, {"overlay"}, resolve_overlay, bind_overlay);
   define_function(module, {"left"}, resolve_left, kernel_in_units<Left>);
   define_function<Right>(module, {"right"}, {string, integer}, string);
 
