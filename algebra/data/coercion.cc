@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "graft/algebra/data/calendar_interval.h"
+
 namespace graft {
 namespace {
 
@@ -118,6 +120,9 @@ DataType common_type(std::span<const DataType> types) {
 }
 
 bool can_cast(DataType from, DataType to) {
+  if (is_calendar_interval(from) != is_calendar_interval(to)) {
+    return from.is(TypeId::null) || from.is(TypeId::string) || to.is(TypeId::string);
+  }
   from = from.without_name();
   to = to.without_name();
   if (from == to || from.is(TypeId::null) || to.is(TypeId::string)) return true;

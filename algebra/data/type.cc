@@ -9,6 +9,7 @@
 #include <mutex>
 #include <tuple>
 
+#include "graft/algebra/data/calendar_interval.h"
 #include "graft/trees/error.h"
 
 namespace graft {
@@ -183,10 +184,12 @@ DataType DataType::structure(std::vector<Field> fields) {
 DataType DataType::named(std::string name, DataType storage) {
   if (name.empty() || !storage) throw internal_error("A user's type needs a name and a storage.");
   storage = storage.without_name();
+  const bool unordered = name == CalendarInterval::type_name;
   return Interned::intern(storage.id(), std::move(name), {{"", storage}},
                           [&](Interned& type, const Schema&) {
                             type = Interned::of(storage);
                             type.unnamed = storage;
+                            type.orderable &= !unordered;
                           });
 }
 

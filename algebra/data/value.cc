@@ -12,6 +12,7 @@
 #include <cmath>
 #include <limits>
 
+#include "graft/algebra/data/calendar_interval.h"
 #include "graft/algebra/data/slots.h"
 #include "graft/algebra/data/text.h"
 
@@ -99,6 +100,7 @@ std::string to_string(const Value& value) {
     case TypeId::string:
       return quote(text);
     case TypeId::binary:
+      if (is_calendar_interval(type)) return fmt::format("INTERVAL '{}'", text);
       return fmt::format("X'{}'", hex(text));
     case TypeId::date:
     case TypeId::timestamp:

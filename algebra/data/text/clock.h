@@ -8,11 +8,10 @@
 #include <string>
 #include <string_view>
 
+#include "graft/algebra/data/calendar.h"
 #include "graft/algebra/data/type.h"
 
 namespace graft::detail {
-
-inline constexpr int64_t micros_per_second = 1'000'000;
 
 // From the digits after the point. Those beyond the sixth are dropped.
 inline int64_t fraction_micros(std::string_view digits) {

@@ -15,7 +15,6 @@ namespace graft {
 namespace {
 
 using detail::Cursor;
-using detail::micros_per_second;
 
 constexpr absl::CivilDay epoch(1970, 1, 1);
 

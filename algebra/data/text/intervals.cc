@@ -13,8 +13,6 @@
 namespace graft {
 namespace {
 
-using detail::micros_per_second;
-
 struct Unit {
   uint64_t size;   // in months or microseconds
   int64_t limit;   // when it follows a larger unit

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "graft/algebra/data/calendar_interval.h"
 #include "graft/algebra/data/text.h"
 #include "graft/algebra/data/text/clock.h"
 
@@ -64,7 +65,8 @@ std::string cast_text(const Value& value, absl::TimeZone zone) {
       return format_decimal(value.wide(), type.scale());
     case TypeId::string:
     case TypeId::binary:
-      return value.bytes();
+      if (!is_calendar_interval(type)) return value.bytes();
+      return to_string(CalendarInterval::from_bytes(value.bytes()));
     case TypeId::date:
       return format_date(static_cast<int32_t>(value.integer()));
     case TypeId::timestamp:
@@ -95,6 +97,11 @@ std::optional<Value> parse_value(std::string_view text, DataType type, absl::Tim
   };
   if (type.is_integral()) return integer(parse_integral(text, type));
   if (type.is_interval()) return integer(parse_interval(text, type));
+  if (is_calendar_interval(type)) {
+    const auto interval = parse_calendar_interval(text);
+    if (!interval) return std::nullopt;
+    return Value::of_bytes(type, std::string(interval->bytes()));
+  }
   switch (type.id()) {
     case TypeId::boolean:
       return integer(parse_boolean(text));

@@ -4,9 +4,9 @@
 
 #include <cstdint>
 
+#include "graft/algebra/data/calendar.h"
 #include "graft/algebra/data/type.h"
 #include "graft/algebra/interfaces/settings.h"
-#include "graft/plugins/functions/datetime/calendar.h"
 
 namespace graft::functions {
 

@@ -2,8 +2,8 @@
 
 // What the date functions share with the operators on dates.
 
+#include "graft/algebra/data/calendar.h"
 #include "graft/algebra/interfaces/function.h"
-#include "graft/plugins/functions/datetime/calendar.h"
 
 namespace graft::functions {
 

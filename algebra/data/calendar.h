@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 
-namespace graft::functions {
+namespace graft {
 
 inline constexpr int64_t micros_per_second = 1'000'000;
 inline constexpr int64_t micros_per_minute = 60 * micros_per_second;
@@ -80,4 +80,4 @@ constexpr int64_t add_months(int64_t days, int64_t months) {
 // Monday is 0.
 constexpr int32_t weekday(int64_t days) { return static_cast<int32_t>(floor_modulo(days + 3, 7)); }
 
-}  // namespace graft::functions
+}  // namespace graft
