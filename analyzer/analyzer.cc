@@ -36,6 +36,7 @@ GRAFT_PLUGIN(module) {
            {CoerceArithmetic(), CoerceComparisons(), CoerceBooleans(), CoerceStrings(),
             CoerceBranches(), CoerceInSubqueries()}},
           {"Diagnosis", Strategy::on_demand, {ExplainTypeMismatches(), ExplainMisplacedSyntax()}},
+          {"Clock", Strategy::once, {FixCurrentTime()}},
           {"Checks", Strategy::once, {CheckGroupingKeys(), CheckRandomValues()}},
       });
   module.contract(phases::analysis, stays_resolved);

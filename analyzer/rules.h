@@ -27,6 +27,7 @@ Rule ExpandConditionals();
 Rule ExpandOperatorFunctions();
 Rule ResolveGroupingFunctions();
 Rule ResolveFunctions();
+Rule FixCurrentTime();
 
 // coercion/
 Rule CoerceArithmetic();

@@ -68,6 +68,11 @@ constexpr int32_t days_in_month(int64_t year, int32_t month) {
                               days_since_epoch({year, month, 1}));
 }
 
+constexpr bool is_valid(CivilDate date) {
+  return date.month >= 1 && date.month <= 12 && date.day >= 1 &&
+         date.day <= days_in_month(date.year, date.month);
+}
+
 // A day that the new month lacks becomes its last.
 constexpr int64_t add_months(int64_t days, int64_t months) {
   const CivilDate date = civil_date(days);

@@ -34,6 +34,21 @@ void describe_call(const Signature& signature, ExprFacts& facts) {
   facts.deterministic &= signature.deterministic;
 }
 
+// A function that insists on a Literal gets one for any argument that needs no row.
+Signature resolve_folding(const Function& function, Exprs& arguments, Context& context) {
+  try {
+    return function.resolve(arguments);
+  } catch (const Error& error) {
+    if (error.error_class().find("NON_FOLDABLE") == std::string::npos) throw;
+  }
+  for (Expr& argument : arguments) {
+    if (argument.is(Literal) || !foldable(argument)) continue;
+    argument =
+        Literal(context.get<const Evaluator>().evaluate(argument, context)).at(argument.origin());
+  }
+  return function.resolve(arguments);
+}
+
 Expr call_node(const FunctionRef& function, const Exprs& arguments) {
   const bool aggregates = dynamic_cast<const AggregateFunction*>(function.definition.get());
   return aggregates ? AggregateCall(function, arguments, false, Expr()) : Call(function, arguments);
@@ -64,7 +79,7 @@ Expr call(std::string_view name, Exprs arguments, Context& context) {
   if (!function.definition) {
     throw Error("UNRESOLVED_ROUTINE", fmt::format("There is no function named `{}`.", name));
   }
-  const Signature signature = function.definition->resolve(arguments);
+  const Signature signature = resolve_folding(*function.definition, arguments, context);
   if (signature.parameters.size() != arguments.size()) {
     throw internal_error(fmt::format("The function `{}` gave {} parameter types for {} arguments.",
                                      name, signature.parameters.size(), arguments.size()));

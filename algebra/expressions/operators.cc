@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <string_view>
 
+#include "graft/algebra/data/calendar_interval.h"
 #include "graft/algebra/data/coercion.h"
 #include "graft/algebra/expressions/symbols.h"
 
@@ -98,6 +99,7 @@ GRAFT_BEHAVIOUR(Conversion) {
   (node.is(TryCast) ? facts.nullable : facts.can_fail) |= cast_can_fail(from, node->type);
   // NaN and the infinities become NULL.
   facts.nullable |= from.is_floating() && node->type.is(TypeId::decimal);
+  facts.nullable |= is_calendar_interval(node->type);  // and so does malformed text
 }
 
 GRAFT_BEHAVIOUR(When) {

@@ -3,6 +3,8 @@
 
 #include "graft/algebra/data/coercion.h"
 
+#include "graft/algebra/data/calendar_interval.h"
+#include "graft/algebra/expressions/unresolved.h"
 #include "graft/analyzer/coercion/types.h"
 #include "graft/analyzer/rules.h"
 
@@ -16,7 +18,8 @@ bool is_decimal(const Expr& expr) { return type_of(expr).is(TypeId::decimal); }
 bool is_integral(const Expr& expr) { return type_of(expr).is_integral(); }
 bool is_untyped(const Expr& expr) { return is_null(expr) || is_string(expr); }
 bool is_temporal(const Expr& expr) {
-  return type_of(expr).is_datetime() || type_of(expr).is_interval();
+  const DataType type = type_of(expr);
+  return type.is_datetime() || type.is_interval() || is_calendar_interval(type);
 }
 
 // The node with each child cast to `type`. Absent if there is no type, or nothing to cast.
@@ -66,6 +69,9 @@ GRAFT_RULE_TO(CoerceArithmetic, Expr, .mandatory = true) {
   };
   GRAFT_CASE((op, a, b), op = Arithmetic(a, b)) {
     return with_children_as(operand_type(op, a, b), op);
+  };
+  GRAFT_CASE((x), Negate(x), when(is_calendar_interval(type_of(x)))) {
+    return Subtract(unresolved_call("make_interval", {}), x);
   };
   GRAFT_CASE((x), Negate(x = that(is_untyped))) { return Negate(cast_to(x, TypeId::float64)); };
 }

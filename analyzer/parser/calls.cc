@@ -41,19 +41,27 @@ Exprs worded_arguments(Tokens& in, Words separators) {
 }
 
 bool takes_time_unit(const Tokens& in, std::string_view name) {
-  return (name.starts_with("date") || name.starts_with("timestamp") || name == "timediff") &&
-         (name.ends_with("add") || name.ends_with("diff")) && in.at(",", 1) &&
-         in.at_any({"YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "DAYOFYEAR", "HOUR", "MINUTE",
-                    "SECOND", "MILLISECOND", "MICROSECOND"});
+  const Words names = {"timestampadd",  "dateadd",  "date_add", "timediff",
+                       "timestampdiff", "datediff", "date_diff"};
+  return std::ranges::find(names, name) != names.end() && in.at(",", 1) &&
+         (in.at(TokenKind::string) ||
+          in.at_any({"YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "DAYOFYEAR", "HOUR", "MINUTE",
+                     "SECOND", "MILLISECOND", "MICROSECOND"}));
 }
 
 // `timestampadd(DAY, 1, t)`. With two arguments it is `date_add(day, 1)`, and `day` is a column.
 Expr call_with_time_unit(Tokens& in, std::string name) {
   Exprs arguments = in.list(expression);
   if (arguments.size() != 3) return unresolved_call(std::move(name), std::move(arguments));
-  arguments[0] = Literal(absl::AsciiStrToUpper(arguments[0].as(UnresolvedColumn)->name[0]));
-  return unresolved_call(name.ends_with("add") ? "timestampadd" : "timestampdiff",
-                         std::move(arguments));
+  const auto* word = arguments[0].as(UnresolvedColumn);
+  if (!word) {
+    throw Error("INVALID_PARAMETER_VALUE.DATETIME_UNIT",
+                "The unit is a word without quotes, such as DAY.", arguments[0].origin());
+  }
+  const bool adds = name.ends_with("add");
+  const std::string unit = absl::AsciiStrToUpper(word->name[0]);
+  arguments[0] = Literal(adds && unit == "DAYOFYEAR" ? "DAY" : unit);
+  return unresolved_call(adds ? "timestampadd" : "timestampdiff", std::move(arguments));
 }
 
 [[gnu::noinline]] Expr special_call(Tokens& in, const std::string& name) {
@@ -91,7 +99,7 @@ void null_treatment(Tokens& in, UnresolvedFunctionNode& call) {
       call.arguments[0] == Star(NameParts(), Exprs())) {
     call.arguments[0] = Literal(1);
   }
-  if (in.at("WITHIN") && in.at("GROUP", 1)) in.unsupported("WITHIN GROUP");
+  within_group(in, call);
   if (in.accept("FILTER", "(")) {
     in.expect("WHERE");
     call.filter = expression(in);

@@ -42,10 +42,15 @@ Expr primary(Tokens& in);
 // calls.cc
 Expr function_call(Tokens& in);
 
+// ordered_calls.cc. For every call, after its `)`.
+void within_group(Tokens& in, UnresolvedFunctionNode& call);
+
 // literals.cc, intervals.cc. They give nothing, and take nothing, if none comes next.
 std::optional<Value> literal(Tokens& in);
 std::optional<Value> interval_literal(Tokens& in);
-// `DAY` or `DAY TO SECOND`.
+// `DATE 'today'` and its like, as a cast, so that a view reads it anew at each use.
+Expr moment_literal(Tokens& in);
+// `DAY`, `DAY TO SECOND`, or nothing for a calendar interval.
 DataType interval_type(Tokens& in);
 
 // types.cc

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "graft/algebra/data/moments.h"
 #include "graft/algebra/data/text.h"
 #include "graft/analyzer/parser/grammar.h"
 #include "graft/trees/wording.h"
@@ -91,6 +92,12 @@ Value typed_literal(Tokens& in, DataType type) {
               fmt::format("'{}' is not a valid {} literal.", shortened(text), to_sql(type)));
 }
 
+DataType datetime_keyword(const Tokens& in) {
+  if (in.at("DATE")) return TypeId::date;
+  if (in.at_any({"TIMESTAMP", "TIMESTAMP_LTZ"})) return TypeId::timestamp;
+  return in.at("TIMESTAMP_NTZ") ? TypeId::timestamp_ntz : DataType();
+}
+
 std::optional<Value> unlocated_literal(Tokens& in) {
   if (in.at(TokenKind::number)) return number(in.take().text);
   // The sign is part of the number, or the least INT could not be written.
@@ -102,9 +109,7 @@ std::optional<Value> unlocated_literal(Tokens& in) {
   if (in.accept("TRUE")) return Value(true);
   if (in.accept("FALSE")) return Value(false);
   if (in.at(TokenKind::string, 1)) {
-    if (in.at("DATE")) return typed_literal(in, TypeId::date);
-    if (in.at_any({"TIMESTAMP", "TIMESTAMP_LTZ"})) return typed_literal(in, TypeId::timestamp);
-    if (in.at("TIMESTAMP_NTZ")) return typed_literal(in, TypeId::timestamp_ntz);
+    if (const DataType type = datetime_keyword(in)) return typed_literal(in, type);
     if (in.at("X")) return typed_literal(in, TypeId::binary);
     if (in.at("TIME")) in.unsupported("the TIME type");
   }
@@ -112,6 +117,15 @@ std::optional<Value> unlocated_literal(Tokens& in) {
 }
 
 }  // namespace
+
+Expr moment_literal(Tokens& in) {
+  const DataType type = in.at(TokenKind::string, 1) ? datetime_keyword(in) : DataType();
+  if (!type) return {};
+  const std::string text = unquote(in.peek(1));
+  if (!named_moment(text, type, absl::UnixEpoch(), in.zone())) return {};
+  in.move_to(in.position() + 2);
+  return Cast(Literal(text), type);
+}
 
 std::optional<Value> literal(Tokens& in) {
   const size_t start = in.position();

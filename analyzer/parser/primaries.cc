@@ -60,6 +60,7 @@ Expr star(Tokens& in, NameParts qualifier) {
 }
 
 [[gnu::noinline]] Expr literal_expression(Tokens& in) {
+  if (Expr moment = moment_literal(in)) return moment;
   auto value = literal(in);
   return value ? Literal(*std::move(value)) : Expr();
 }

@@ -78,7 +78,6 @@ DataType data_type(Tokens& in) {
     return TypeId::timestamp_ntz;
   }
   if (in.accept_any({"TIMESTAMP", "TIMESTAMP_LTZ"})) return TypeId::timestamp;
-  if (in.at("INTERVAL") && !in.at(TokenKind::word, 1)) in.unsupported("INTERVAL without units");
   if (in.accept("INTERVAL")) return interval_type(in);
   if (in.accept("VOID")) return TypeId::null;
   if (in.accept("ARRAY")) return array_type(in);

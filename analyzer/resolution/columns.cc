@@ -3,6 +3,8 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
+#include "graft/algebra/data/moments.h"
+#include "graft/algebra/interfaces/settings.h"
 #include "graft/analyzer/checks/messages.h"
 #include "graft/analyzer/coercion/types.h"
 #include "graft/analyzer/resolution/resolver.h"
@@ -207,6 +209,12 @@ std::string result_name(const Expr& expr) {
   if (const std::string* name = own_name(*inside)) return *name;
   // Spark shows neither the table of a column nor a cast that is written as `int(x)`.
   const Expr plain = expr.transform(GRAFT_CASES {
+    // A literal prints in UTC, and Spark names it by the session's clock.
+    GRAFT_CASE((time), Literal(time), when(time.type().is(TypeId::timestamp) && !time.is_null())) {
+      const Value local = moment_as(TypeId::timestamp_ntz, absl::FromUnixMicros(time.integer()),
+                                    context.get<const Settings>().time_zone());
+      return Literal(Value::of_integer(time.type(), local.wide()));
+    };
     GRAFT_CASE((name), UnresolvedColumn(name), when(name.size() > 1)) {
       const auto found = look_up(name, context);
       if (!found) return {};

@@ -27,6 +27,11 @@ void define_random(Module& module);
 
 void define_datetime_fields(Module& module);
 void define_dates(Module& module);
+void define_datetime_formats(Module& module);
+void define_epochs(Module& module);
+void define_timestamps(Module& module);
+void define_time_units(Module& module);
+void define_intervals(Module& module);
 
 void define_constructors(Module& module);
 void define_accessors(Module& module);
@@ -37,6 +42,15 @@ void define_counts(Module& module);
 void define_sums(Module& module);
 void define_extremes(Module& module);
 void define_moments(Module& module);
+void define_regression(Module& module);
+void define_percentiles(Module& module);
+void define_quantile_sketch(Module& module);
+void define_distinct_sketch(Module& module);
+void define_histogram(Module& module);
+void define_frequencies(Module& module);
+void define_listing(Module& module);
+void define_extreme_rows(Module& module);
+void define_bit_aggregates(Module& module);
 void define_picks(Module& module);
 
 }  // namespace graft::functions

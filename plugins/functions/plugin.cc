@@ -21,6 +21,11 @@ GRAFT_PLUGIN(module) {
   define_random(module);
   define_datetime_fields(module);
   define_dates(module);
+  define_datetime_formats(module);
+  define_epochs(module);
+  define_timestamps(module);
+  define_time_units(module);
+  define_intervals(module);
   define_constructors(module);
   define_accessors(module);
   define_miscellany(module);
@@ -29,5 +34,14 @@ GRAFT_PLUGIN(module) {
   define_sums(module);
   define_extremes(module);
   define_moments(module);
+  define_regression(module);
+  define_percentiles(module);
+  define_quantile_sketch(module);
+  define_distinct_sketch(module);
+  define_histogram(module);
+  define_frequencies(module);
+  define_listing(module);
+  define_extreme_rows(module);
+  define_bit_aggregates(module);
   define_picks(module);
 }

@@ -38,6 +38,8 @@ Signature resolve_count(const Arguments& arguments) {
 
 void define_counts(Module& module) {
   define_aggregate(module, {"count"}, resolve_count, accumulator_of<Count>);
+  define_aggregate<Count>(module, {"regr_count"}, {TypeId::float64, TypeId::float64},
+                          TypeId::bigint);
   define_aggregate<CountIf>(module, {"count_if"}, {TypeId::boolean}, TypeId::bigint);
 }
 

@@ -1,7 +1,10 @@
 #include "graft/plugins/functions/aggregates/packed.h"
 
 #include <cstring>
+#include <limits>
 #include <vector>
+
+#include "graft/plugins/functions/slot_types.h"
 
 namespace graft::functions {
 namespace {
@@ -24,12 +27,18 @@ T take_value(std::string_view& bytes, size_t size = sizeof(T)) {
   return value;
 }
 
-}  // namespace
+// All NaNs are one value, and so are both zeros.
+template <class Real>
+void pack_real_key(Real x, std::string& out) {
+  x = x == x ? x + 0 : std::numeric_limits<Real>::quiet_NaN();
+  out.append(reinterpret_cast<const char*>(&x), sizeof x);
+}
 
-void pack_row(const ColumnData& column, size_t row, std::string& out) {
+template <bool AsKey>
+void pack(const ColumnData& column, size_t row, std::string& out) {
   if (column.is_null(row)) return out.push_back(0);
   if (column.encoding == Encoding::dictionary) {
-    return pack_row(*column.dictionary, column.code(row), out);
+    return pack<AsKey>(*column.dictionary, column.code(row), out);
   }
   out.push_back(1);
   if (column.encoding == Encoding::constant) row = 0;
@@ -44,12 +53,26 @@ void pack_row(const ColumnData& column, size_t row, std::string& out) {
   } else if (storage == Storage::list) {
     const auto [offset, size] = column.slots<ListRange>()[row];
     pack_size(size, out);
-    for (size_t i = 0; i < size; ++i) pack_row(*column.children[0], offset + i, out);
+    for (size_t i = 0; i < size; ++i) pack<AsKey>(*column.children[0], offset + i, out);
   } else if (storage == Storage::record) {
-    for (const Column& field : column.children) pack_row(*field, row, out);
+    for (const Column& field : column.children) pack<AsKey>(*field, row, out);
+  } else if (AsKey && column.type.is_floating()) {
+    with_real(column.type, [&]<class T>(T) { pack_real_key(column.slots<T>()[row], out); });
   } else {
     out.append(column.slots<char>() + row * slot_size(storage), slot_size(storage));
   }
+}
+
+}  // namespace
+
+void pack_row(const ColumnData& column, size_t row, std::string& out) {
+  pack<false>(column, row, out);
+}
+
+std::string_view pack_key(const ColumnData& column, size_t row, std::string& buffer) {
+  buffer.clear();
+  pack<true>(column, row, buffer);
+  return buffer;
 }
 
 void unpack_row(std::string_view& bytes, ColumnBuilder& out) {
@@ -94,6 +117,13 @@ void PackedAccumulator::save(const std::byte* state, std::string& out) const {
 
 void PackedAccumulator::load(std::string_view saved, std::byte* state, Arena& arena) const {
   bytes_at(state).load(saved, arena);
+}
+
+void ListAccumulator::merge(States into, States from, Arena& arena) const {
+  for (size_t i = 0; i < into.size(); ++i) {
+    const StateBytes& later = bytes_at(from[i]);
+    if (later.is_set()) bytes_at(into[i]).append(later.view(), arena);
+  }
 }
 
 }  // namespace graft::functions

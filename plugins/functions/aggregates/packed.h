@@ -2,6 +2,7 @@
 
 // Aggregates whose state is values of any type, packed into bytes.
 
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -15,6 +16,29 @@ namespace graft::functions {
 void pack_row(const ColumnData& column, size_t row, std::string& out);
 // Takes one such row off the front of `bytes`.
 void unpack_row(std::string_view& bytes, ColumnBuilder& out);
+
+// The slot of such a row, which is a scalar and not NULL.
+template <class T>
+T packed_slot(std::string_view bytes) {
+  if constexpr (std::is_same_v<T, StringRef>) {
+    return StringRef(bytes.substr(1 + sizeof(uint32_t), packed_slot<uint32_t>(bytes)));
+  } else {
+    T slot;
+    std::memcpy(&slot, bytes.data() + 1, sizeof slot);
+    return slot;
+  }
+}
+
+// As pack_row, but in place of what `buffer` holds, and with the same bytes for equal values.
+std::string_view pack_key(const ColumnData& column, size_t row, std::string& buffer);
+
+// These are the same in every process.
+inline uint64_t scramble(uint64_t x) {
+  x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9;
+  x = (x ^ (x >> 27)) * 0x94D049BB133111EB;
+  return x ^ (x >> 31);
+}
+inline uint64_t hash_key(std::string_view key) { return std::hash<std::string_view>()(key); }
 
 // A state is one StateBytes. Unless a subclass says otherwise, it holds the result, if any.
 class PackedAccumulator : public Accumulator {
@@ -34,6 +58,13 @@ class PackedAccumulator : public Accumulator {
 
  private:
   DataType result_;
+};
+
+// A state holds something for each row, in order.
+class ListAccumulator : public PackedAccumulator {
+ public:
+  using PackedAccumulator::PackedAccumulator;
+  void merge(States into, States from, Arena& arena) const override;
 };
 
 }  // namespace graft::functions

@@ -2,11 +2,19 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "graft/algebra/data/memory.h"
 
 namespace graft::functions {
+
+template <class T>
+std::string_view bytes_of(std::span<T> items) {
+  return {reinterpret_cast<const char*>(items.data()), items.size_bytes()};
+}
 
 // Bytes that an aggregate's state keeps in an arena. Zeros mean that it has none yet. Its room is
 // used again, and at least doubles when it grows, so the arena never holds much more than it does.
@@ -28,6 +36,22 @@ class StateBytes {
       data_ = grown;
     }
     size_ += bytes.copy(data_ + size_, bytes.size());
+  }
+
+  void truncate(size_t size) { size_ = size; }
+
+  // For bytes that are items of one type: one more, all of them where they are, and a copy.
+  template <class T>
+  void push(const T& item, Arena& arena) {
+    append(bytes_of(std::span(&item, 1)), arena);
+  }
+  template <class T>
+  std::span<T> in_place() const {
+    return {reinterpret_cast<T*>(data_), size_ / sizeof(T)};
+  }
+  template <class T>
+  std::vector<T> items() const {
+    return {in_place<T>().begin(), in_place<T>().end()};
   }
 
   // A mark goes first, to tell no bytes from an empty string.

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "graft/algebra/interfaces/accumulator.h"
+#include "graft/plugins/functions/aggregates/adapters.h"
 #include "graft/plugins/functions/errors.h"
 #include "graft/plugins/functions/library.h"
 #include "graft/plugins/functions/numbers/exact.h"
@@ -25,6 +26,8 @@ struct ExactResult {
     out = static_cast<Out>(value);
     return out == value && value <= largest && value >= -largest ? Status::ok : Status::failed;
   }
+
+  bool is_decimal() const { return largest != highest<Int128>; }
 
   Int128 largest;
   Int128 added_scale;
@@ -111,6 +114,10 @@ struct ExactAverage : ExactResult, Totals<In> {
   Status finish(Out& out, const typename Totals<In>::State& state) const {
     if (state.count == 0) return Status::null;
     if (Totals<In>::overflowed(state)) return Status::failed;
+    // As in Spark, intervals have no average unless their sum is one too.
+    if (!is_decimal() && check(out, state.total) != Status::ok) {
+      return Status::failed;
+    }
     const auto shift = static_cast<int>(added_scale);
     return check(out, wide_divide(state.total, shift, state.count, 0, Rounding::half_up));
   }
@@ -188,7 +195,7 @@ Signature resolve_avg(const Arguments& arguments) {
   return {.parameters = {type},
           .result = result,
           .gives_null = true,
-          .can_fail = type.storage() == Storage::i128};
+          .can_fail = type.storage() == Storage::i128 || type.is_interval()};
 }
 
 AccumulatorPtr bind_avg(const Binding& binding) {
@@ -206,11 +213,45 @@ AccumulatorPtr bind_avg(const Binding& binding) {
   });
 }
 
+void define_try_form(Module& module, Names names, const Resolve& resolve,
+                     const BindAccumulator& bind) {
+  define_aggregate(
+      module, names,
+      [resolve](const Arguments& arguments) {
+        Signature signature = resolve(arguments);
+        signature.can_fail = false;
+        return signature;
+      },
+      [bind](const Binding& binding) {
+        return with_null_on_overflow(binding.result, bind(binding));
+      });
+}
+
+// The average of one argument, over the rows in which neither is NULL.
+Signature resolve_paired_avg(size_t averaged, const Arguments& arguments) {
+  arguments.expect_count(2);
+  std::vector<DataType> parameters = {arguments.as_number(0), arguments.as_number(1)};
+  Signature signature = resolve_avg({arguments.function(), {&arguments[averaged], 1}});
+  parameters[averaged] = signature.parameters[0];
+  signature.parameters = std::move(parameters);
+  return signature;
+}
+
+AccumulatorPtr bind_avg_of_second(const Binding& binding) {
+  const Exprs swapped = {binding.arguments[1], binding.arguments[0]};
+  return with_swapped_arguments(bind_avg({swapped, binding.result, binding.settings}));
+}
+
 }  // namespace
 
 void define_sums(Module& module) {
   define_aggregate(module, {"sum"}, resolve_sum, bind_sum);
   define_aggregate(module, {"avg", "mean"}, resolve_avg, bind_avg);
+  define_try_form(module, {"try_sum"}, resolve_sum, bind_sum);
+  define_try_form(module, {"try_avg"}, resolve_avg, bind_avg);
+  define_aggregate(module, {"regr_avgy"}, std::bind_front(resolve_paired_avg, 0), bind_avg);
+  define_aggregate(module, {"regr_avgx"}, std::bind_front(resolve_paired_avg, 1),
+                   bind_avg_of_second);
 }
 
 }  // namespace graft::functions

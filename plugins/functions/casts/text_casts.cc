@@ -5,6 +5,7 @@
 #include <concepts>
 #include <optional>
 
+#include "graft/algebra/data/calendar_interval.h"
 #include "graft/algebra/data/text.h"
 #include "graft/plugins/functions/casts/cast.h"
 #include "graft/plugins/functions/errors.h"
@@ -80,7 +81,15 @@ struct SameBytes {
 
 KernelPtr bind_text_cast(const Binding& binding) {
   const DataType from = argument_type(binding, 0);
-  if (from.is_nested()) {
+  if (is_calendar_interval(binding.result) && from.is(TypeId::string)) {
+    // As in Spark, malformed text gives NULL.
+    return builder_kernel(
+        binding, Nulls::give_null, [](ColumnBuilder& out, auto texts, size_t row) {
+          const auto interval = parse_calendar_interval(value_at(texts[0], row).bytes());
+          interval ? out.append_string(interval->bytes()) : out.append_null();
+        });
+  }
+  if (from.is_nested() || (is_calendar_interval(from) && binding.result.is(TypeId::string))) {
     return builder_kernel(
         binding, Nulls::give_null,
         [zone = binding.settings.time_zone()](ColumnBuilder& out, auto values, size_t row) {

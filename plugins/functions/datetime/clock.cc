@@ -2,9 +2,10 @@
 
 namespace graft::functions {
 
-Clock::Clock(DataType type, const Settings& settings) {
-  if (!type.is(TypeId::timestamp)) return;
-  zone_ = settings.time_zone();
+Clock::Clock(DataType type, const Settings& settings)
+    : Clock(type.is(TypeId::timestamp) ? settings.time_zone() : absl::UTCTimeZone()) {}
+
+Clock::Clock(absl::TimeZone zone) : zone_(zone) {
   absl::TimeZone::CivilTransition transition;
   fixed_ = !zone_.NextTransition(absl::InfinitePast(), &transition);
   offset_ = offset_at(0);

@@ -1,6 +1,10 @@
 // Functions that make dates and move them.
 
 #include "graft/plugins/functions/datetime/dates.h"
+
+#include <absl/strings/match.h>
+
+#include "graft/algebra/data/text/calendar_names.h"
 #include "graft/algebra/interfaces/kernel.h"
 #include "graft/plugins/functions/errors.h"
 #include "graft/plugins/functions/library.h"
@@ -24,9 +28,7 @@ struct LastDay {
 
 struct MakeDate {
   Status operator()(int32_t& out, int32_t year, int32_t month, int32_t day) const {
-    if (month < 1 || month > 12 || day < 1 || day > days_in_month(year, month)) {
-      return Status::failed;
-    }
+    if (!is_valid({year, month, day})) return Status::failed;
     return narrow_date(out, days_since_epoch({year, month, day}));
   }
   static Error error(const Failure& failure) {
@@ -34,6 +36,32 @@ struct MakeDate {
     return {"DATETIME_FIELD_OUT_OF_BOUNDS.WITH_SUGGESTION",
             fmt::format("There is no date with year {}, month {} and day {}.", parts[0].integer(),
                         parts[1].integer(), parts[2].integer())};
+  }
+};
+
+// The first such day after the date. Its name may be cut to two or three letters.
+struct NextDay {
+  Status operator()(int32_t& out, int32_t date, std::string_view name) const {
+    for (int32_t day = 0; day < 7; ++day) {
+      const bool is_cut = name.size() == 2 || name.size() == 3;
+      if (absl::EqualsIgnoreCase(name,
+                                 day_names[day].substr(0, is_cut ? name.size() : name.npos))) {
+        out = static_cast<int32_t>(date + 1 + floor_modulo(day - weekday(date) - 1, 7));
+        return Status::ok;
+      }
+    }
+    return Status::failed;
+  }
+  static Error error(const Failure& failure) {
+    return {"ILLEGAL_DAY_OF_WEEK",
+            fmt::format("{} is no day of the week.", describe(failure.arguments[1]))};
+  }
+};
+
+struct Weekday {
+  Status operator()(int32_t& out, int32_t date) const {
+    out = weekday(date);
+    return Status::ok;
   }
 };
 
@@ -55,6 +83,8 @@ void define_dates(Module& module) {
   define_function<AddDays<-1>>(module, {"datediff", "date_diff"}, {date, date}, integer);
   define_function<AddMonths>(module, {"add_months"}, {date, integer}, date);
   define_function<LastDay>(module, {"last_day"}, {date}, date);
+  define_function<NextDay>(module, {"next_day"}, {date, string}, date);
+  define_function<Weekday>(module, {"weekday"}, {date}, integer);
   define_function<MakeDate>(module, {"make_date"}, {integer, integer, integer}, date);
 }
 

@@ -7,6 +7,7 @@
 #include <array>
 #include <optional>
 
+#include "graft/algebra/data/calendar_interval.h"
 #include "graft/algebra/interfaces/kernel.h"
 #include "graft/plugins/functions/datetime/clock.h"
 #include "graft/plugins/functions/library.h"
@@ -102,6 +103,20 @@ struct IntervalPart {
   Digit digit;
 };
 
+template <class Out>
+struct CalendarPart {
+  Status operator()(Out& out, const StringRef& /*name*/, std::string_view bytes) const {
+    const auto interval = CalendarInterval::from_bytes(bytes);
+    const int64_t x = part <= Part::month ? interval.months : interval.micros;
+    const int64_t days = part == Part::day ? interval.days : 0;
+    out = static_cast<Out>(days + (digit.modulus == 0 ? x : x % digit.modulus) / digit.divisor);
+    return Status::ok;
+  }
+
+  Part part;
+  Digit digit;
+};
+
 namespace {
 
 // In the order of Part.
@@ -132,6 +147,7 @@ bool interval_has(DataType type, Part part) {
   constexpr std::array parts = {Part::year, Part::month,  Part::day,
                                 Part::hour, Part::minute, Part::second};
   const auto unit = static_cast<IntervalUnit>(std::ranges::find(parts, part) - parts.begin());
+  if (is_calendar_interval(type)) return unit <= IntervalUnit::second;
   return unit >= type.first_unit() && unit <= type.last_unit();
 }
 
@@ -173,6 +189,11 @@ KernelPtr bind_part(Part part, const Binding& binding) {
     return bind_date_part(part, binding, std::make_index_sequence<size_t(Part::hour)>());
   }
   Digit digit = digit_of(part);
+  if (is_calendar_interval(type)) {
+    return with_integer(binding.result, [&]<class Out>(Out) {
+      return make_kernel(binding, CalendarPart<Out>{part, digit});
+    });
+  }
   if (type.is_interval()) {
     return with_temporal(type, [&]<class In>(In) {
       return with_integer(binding.result, [&]<class Out>(Out) {
@@ -195,17 +216,17 @@ Signature resolve_extract(const Arguments& arguments) {
   const std::string& name = arguments.constant(0, TypeId::string).bytes();
   const std::optional<Part> part = find_part(name);
   const DataType type = arguments.type(1);
-  if (!part || (type.is_interval() && !interval_has(type, *part))) {
+  const bool of_interval = type.is_interval() || is_calendar_interval(type);
+  if (!part || (of_interval && !interval_has(type, *part))) {
     throw Error("INVALID_EXTRACT_FIELD",
                 fmt::format("There is no field `{}` in {}.", name, to_sql(type)));
   }
   DataType result = TypeId::integer;
-  if (type.is_interval() && digit_of(*part).modulus != 0) result = TypeId::tinyint;
+  if (of_interval && digit_of(*part).modulus != 0) result = TypeId::tinyint;
   if (part == Part::second) result = DataType::decimal(8, 6);
-  return {
-      .parameters = {TypeId::string, type.is_interval() ? type : source_type(*part, arguments, 1)},
-      .result = result,
-      .can_fail = false};
+  return {.parameters = {TypeId::string, of_interval ? type : source_type(*part, arguments, 1)},
+          .result = result,
+          .can_fail = false};
 }
 
 KernelPtr bind_extract(const Binding& binding) {

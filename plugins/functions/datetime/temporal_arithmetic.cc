@@ -4,10 +4,12 @@
 #include <cmath>
 #include <optional>
 
+#include "graft/algebra/data/calendar_interval.h"
 #include "graft/algebra/data/coercion.h"
 #include "graft/plugins/functions/casts/cast.h"
 #include "graft/plugins/functions/datetime/clock.h"
 #include "graft/plugins/functions/datetime/dates.h"
+#include "graft/plugins/functions/datetime/intervals.h"
 #include "graft/plugins/functions/errors.h"
 #include "graft/plugins/functions/numbers/exact.h"
 #include "graft/plugins/functions/numbers/operators.h"
@@ -52,18 +54,11 @@ template <class Interval>
 struct ShiftTimestamp : Shift {
   Status operator()(int64_t& out, Variadic<int64_t> in) const {
     const auto [instant, interval] = Operands<int64_t, Interval>(in.slots, in.row, swapped);
-    int64_t local = clock.to_local(instant);
-    int64_t days = interval / micros_per_day * sign;
-    int64_t rest = interval % micros_per_day * sign;
-    if constexpr (sizeof(Interval) == sizeof(int32_t)) {
-      days = add_months(day_of(local), interval * sign) - day_of(local);
-      rest = 0;
-    }
-    const Int128 moved = local + Int128{days} * micros_per_day;
-    if (!fits_int64(moved)) return Status::failed;
-    local = static_cast<int64_t>(moved);
-    const bool overflowed = __builtin_add_overflow(clock.from_local(local, instant), rest, &out);
-    return overflowed ? Status::failed : Status::ok;
+    const bool fits = sizeof(Interval) == sizeof(int32_t)
+                          ? clock.advance(out, instant, interval * sign, 0, 0)
+                          : clock.advance(out, instant, 0, interval / micros_per_day * sign,
+                                          interval % micros_per_day * sign);
+    return fits ? Status::ok : Status::failed;
   }
 
   Clock clock;
@@ -176,6 +171,9 @@ std::optional<Signature> either_way(std::optional<Signature> (*resolve)(DataType
 }
 
 std::optional<Signature> resolve(Operator op, DataType left, DataType right) {
+  if (is_calendar_interval(left) || is_calendar_interval(right)) {
+    return resolve_calendar_arithmetic(op, left, right);
+  }
   switch (op) {
     case Operator::add:
       return either_way(resolve_shift, left, right);
@@ -233,6 +231,12 @@ Signature resolve_temporal_arithmetic(Operator op, const Arguments& arguments) {
 }
 
 KernelPtr bind_temporal_arithmetic(Operator op, const Binding& binding) {
+  if (binding.result.is(string)) {
+    return bind_text_shift(op, binding, argument_type(binding, 0).is(string) ? 0 : 1);
+  }
+  if (std::ranges::any_of(binding.arguments, is_calendar_interval, type_of)) {
+    return bind_calendar_arithmetic(op, binding);
+  }
   if (op == Operator::multiply) return bind_scaling<Operator::multiply>(binding);
   if (op == Operator::divide) return bind_scaling<Operator::divide>(binding);
   if (binding.result.is_interval()) {
@@ -242,7 +246,6 @@ KernelPtr bind_temporal_arithmetic(Operator op, const Binding& binding) {
   const Shift shift{.sign = op == Operator::add ? 1 : -1,
                     .swapped = argument_type(binding, 0) == binding.result ? 0U : 1U};
   const DataType distance = argument_type(binding, 1 - shift.swapped);
-  if (binding.result.is(string)) return bind_text_shift(op, binding, shift.swapped);
   if (distance.is(integer)) {
     return op == Operator::add ? kernel_of<AddDays<1>>(binding) : kernel_of<AddDays<-1>>(binding);
   }

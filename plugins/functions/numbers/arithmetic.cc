@@ -5,6 +5,7 @@
 #include <cmath>
 #include <concepts>
 
+#include "graft/algebra/data/calendar_interval.h"
 #include "graft/algebra/data/coercion.h"
 #include "graft/plugins/functions/casts/cast.h"
 #include "graft/plugins/functions/errors.h"
@@ -91,7 +92,9 @@ struct Negation {
 
 namespace {
 
-bool is_temporal(DataType type) { return type.is_datetime() || type.is_interval(); }
+bool is_temporal(DataType type) {
+  return type.is_datetime() || type.is_interval() || is_calendar_interval(type);
+}
 
 // Beside a decimal, an integer literal takes only the digits that it has.
 DataType decimal_operand(const Expr& operand, DataType other) {
