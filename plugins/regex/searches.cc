@@ -19,7 +19,7 @@ using functions::RowArguments;
 std::shared_ptr<const Regex> constant_regex(const Expr& pattern) {
   const Value* value = constant_value(pattern);
   try {
-    return value ? std::make_shared<Regex>(value->bytes()) : nullptr;
+    return value && value->type().is(string) ? std::make_shared<Regex>(value->bytes()) : nullptr;
   } catch (const Error&) {
     return nullptr;
   }
@@ -68,6 +68,15 @@ struct LinearRlike {
 
   std::shared_ptr<const Regex> regex;
 };
+
+// A test that cannot fail may be pushed down.
+Signature resolve_rlike(const Arguments& arguments) {
+  auto parameters = arguments.as({string, string});
+  const auto regex = constant_regex(arguments[1]);
+  return {.parameters = std::move(parameters),
+          .result = boolean,
+          .can_fail = !regex || !regex->always_linear()};
+}
 
 KernelPtr bind_rlike(const Binding& binding) {
   auto regex = constant_regex(binding.arguments[1]);
@@ -217,7 +226,7 @@ void define_searches(Module& module) {
   const auto numbered = [](DataType result) {
     return fixed_signature({.parameters = {string, string, integer}, .result = result}, 1);
   };
-  define_function(module, {"rlike", "regexp", "regexp_like"}, plain(boolean), bind_rlike);
+  define_function(module, {"rlike", "regexp", "regexp_like"}, resolve_rlike, bind_rlike);
   define_function(module, {"regexp_count"}, plain(integer), bind_search<count>);
   define_function(module, {"regexp_substr"}, plain(string), bind_search<substr>);
   define_function(module, {"regexp_instr"}, numbered(integer), bind_search<instr>);

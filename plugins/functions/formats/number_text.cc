@@ -167,7 +167,7 @@ FixedPoint rounded(const Value& number, const DecimalPattern& pattern) {
   }
   // What looks like a tie in the shortest digits is settled by the exact value.
   const double x = std::abs(number.real()) * (pattern.shift == 0 ? 1 : 100);
-  const FixedPoint shortest(x);
+  FixedPoint shortest(x);
   if (shortest.fraction.size() <= pattern.most_fraction) return shortest;
   return FixedPoint(fmt::format("{:.{}f}", x, pattern.most_fraction));
 }
