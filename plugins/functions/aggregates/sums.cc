@@ -156,6 +156,7 @@ namespace {
 DataType addend_type(const Arguments& arguments) {
   arguments.expect_count(1);
   if (arguments.type(0).is_interval()) return arguments.type(0);
+  if (arguments.type(0).is(TypeId::timestamp)) return TypeId::float64;  // seconds since 1970
   const DataType type = arguments.as_number(0);
   return type.is_floating() ? TypeId::float64 : type;
 }
