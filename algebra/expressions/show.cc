@@ -54,6 +54,31 @@ bool show_as_syntax(std::string_view name, const Expr& first, const Expr& second
   return true;
 }
 
+// How many arguments were written in the parentheses. The parser adds three for each key of WITHIN
+// GROUP: the key, whether it ascends, and whether NULLs come first.
+size_t written_arguments(std::string_view name, size_t count) {
+  if (name == "listagg" || name == "string_agg") return count % 3 == 2 ? 2 : count;
+  const bool has_one_key = (name == "mode" && count == 3) ||
+                           ((name == "percentile_cont" || name == "percentile_disc") && count == 4);
+  return has_one_key ? count - 3 : count;
+}
+
+void show_call(const std::string& name, bool distinct, const Exprs& arguments, Printer& out) {
+  const size_t written = written_arguments(name, arguments.size());
+  out << name << (distinct ? "(DISTINCT " : "(");
+  for (size_t i = 0; i < written; ++i) out << (i == 0 ? "" : ", ") << arguments[i];
+  for (size_t i = written; i < arguments.size(); i += 3) {
+    const bool ascending = arguments[i + 1] == Literal(true);
+    out << (i == written ? ") WITHIN GROUP (ORDER BY " : ", ");
+    if (written == 2) {
+      out << SortOrder(arguments[i], ascending, arguments[i + 2] == Literal(true));
+    } else {
+      out << arguments[i] << (ascending ? "" : " DESC");
+    }
+  }
+  out << ')';
+}
+
 void show_subquery(std::string_view name, const Plan& plan, Printer& out) {
   out << name << '(';
   if (!out.brief()) out << plan;
@@ -127,12 +152,12 @@ GRAFT_SHOW(Call) {
   if (name == "~") {
     out << name << arguments;
   } else {
-    out << name << '(' << arguments << ')';
+    show_call(name, false, arguments, out);
   }
 }
 
 GRAFT_SHOW(AggregateCall) {
-  out << node->function.name << (node->distinct ? "(DISTINCT " : "(") << node->arguments << ')';
+  show_call(node->function.name, node->distinct, node->arguments, out);
   if (node->filter) out << " FILTER (WHERE " << node->filter << ')';
 }
 

@@ -32,8 +32,12 @@ Value value_of(const UnitSum& sum) {
     throw invalid_interval("only make_interval can mix years and months with days and times");
   }
   const auto [months, days, micros] = sum.total;
-  return checked_interval(DataType::interval(sum.first, sum.last),
-                          months + Int128{days} * micros_per_day + micros);
+  const Int128 amount = months + Int128{days} * micros_per_day + micros;
+  if (amount < INT64_MIN || amount > INT64_MAX) {
+    throw Error("INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION",
+                "An interval holds at most 106,751,991 days.");
+  }
+  return Value::of_integer(DataType::interval(sum.first, sum.last), amount);
 }
 
 Value interval_of_text(std::string_view text) {

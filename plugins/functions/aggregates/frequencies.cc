@@ -1,6 +1,7 @@
 // Aggregates that count how often each value comes: collect_set, mode and approx_top_k.
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <numeric>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "graft/plugins/functions/aggregates/constants.h"
 #include "graft/plugins/functions/aggregates/packed.h"
 #include "graft/plugins/functions/library.h"
+#include "graft/plugins/functions/slot_types.h"
 
 namespace graft::functions {
 namespace {
@@ -17,7 +19,7 @@ namespace {
 // Packed values with their counts, in the order in which they first came. Zeros are an empty one.
 class ValueCounts {
  public:
-  void add(std::string_view key, int64_t count, Arena& arena) {
+  [[gnu::always_inline]] void add(std::string_view key, int64_t count, Arena& arena) {
     if (2 * size_ >= index_.in_place<size_t>().size()) grow(arena);
     size_t& slot = slot_of(key);
     if (slot == 0) {
@@ -49,13 +51,21 @@ class ValueCounts {
   };
   static size_t padded(size_t size) { return (size + 7) & ~size_t{7}; }
 
-  size_t& slot_of(std::string_view key) {
+  // A packed integer is at most nine bytes, of which the first is always the same.
+  static uint64_t hash(std::string_view key) {
+    if (key.size() > 1 + sizeof(uint64_t)) return hash_key(key);
+    uint64_t word = 0;
+    std::memcpy(&word, key.data() + 1, key.size() - 1);
+    return scramble(word);
+  }
+
+  [[gnu::always_inline]] size_t& slot_of(std::string_view key) {
     const auto slots = index_.in_place<size_t>();
-    for (size_t at = hash_key(key);; ++at) {
+    for (size_t at = hash(key);; ++at) {
       size_t& slot = slots[at & (slots.size() - 1)];
       if (slot == 0) return slot;
       const auto* header = reinterpret_cast<const Header*>(&entries()[slot - 1]);
-      if (key == std::string_view(reinterpret_cast<const char*>(header + 1), header->size))
+      if (header->size == key.size() && std::memcmp(header + 1, key.data(), key.size()) == 0)
         return slot;
     }
   }
@@ -100,6 +110,10 @@ class Counting final : public Accumulator {
   size_t state_size() const override { return sizeof(ValueCounts); }
 
   void update(std::span<const Column> arguments, States states, Arena& arena) const override {
+    if (value_.storage() <= Storage::i64 && !counts_nulls_) {
+      const Column values = flatten(arguments[0]);
+      return with_integer(value_, [&]<class T>(T) { add_integers<T>(*values, states, arena); });
+    }
     std::string key;
     for (size_t row = 0; row < states.size(); ++row) {
       if (!counts_nulls_ && arguments[0]->is_null(row)) continue;
@@ -146,6 +160,16 @@ class Counting final : public Accumulator {
   }
 
  private:
+  template <class T>
+  static void add_integers(const ColumnData& values, States states, Arena& arena) {
+    std::array<char, 1 + sizeof(T)> key{1};  // as pack_key writes it
+    for (size_t row = 0; row < states.size(); ++row) {
+      if (values.is_null(row)) continue;
+      std::memcpy(&key[1], values.slots<T>() + row, sizeof(T));
+      counts_at(states[row]).add({key.data(), key.size()}, 1, arena);
+    }
+  }
+
   static ValueCounts& counts_at(std::byte* state) { return *reinterpret_cast<ValueCounts*>(state); }
 
   DataType value_;
