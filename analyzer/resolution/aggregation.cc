@@ -78,7 +78,7 @@ void Aggregation::group_by(Grouping grouping, const ColumnSet& input, Context& c
   const bool has_sets = !grouping_.sets.empty();
   for (const Expr& key : grouping_.keys) {
     const auto* attribute = key.as(Attribute);
-    if (attribute && input.contains(attribute->id) && !has_sets) {
+    if (attribute && input.contains(attribute->id) && !has_sets && type_of(key).is_orderable()) {
       key_columns_.emplace_back(key);
       continue;
     }
@@ -110,11 +110,12 @@ Expr Aggregation::lift(const Expr& expr) const {
   const auto columns = collect(lifted, Attribute, Scope::enter_nested);
   const AttributeRef& culprit = *std::ranges::find_if(
       columns, [&](const AttributeRef& column) { return ungrouped_.contains(column->id); });
-  throw Error(grouping_.keys.empty() && grouping_.sets.empty() ? "MISSING_GROUP_BY" : "MISSING_AGGREGATION",
-              fmt::format("The column {} must be in GROUP BY, or inside an aggregate function such "
-                          "as any_value().",
-                          quoted(culprit)),
-              culprit.origin());
+  throw Error(
+      grouping_.keys.empty() && grouping_.sets.empty() ? "MISSING_GROUP_BY" : "MISSING_AGGREGATION",
+      fmt::format("The column {} must be in GROUP BY, or inside an aggregate function such "
+                  "as any_value().",
+                  quoted(culprit)),
+      culprit.origin());
 }
 
 Plan Aggregation::build(Plan input, Context& context) {
@@ -127,7 +128,9 @@ Plan Aggregation::build(Plan input, Context& context) {
 
   Exprs keys;
   for (size_t i = 0; i < key_columns_.size(); ++i) {
-    keys.push_back(defined_as(key_columns_[i], grouping_.keys[i]));
+    Expr key = grouping_.keys[i];
+    if (!type_of(key).is_orderable()) key = call("sort_maps", {key}, context);
+    keys.push_back(defined_as(key_columns_[i], key));
   }
   return Aggregate(std::move(keys), aggregates_, std::move(input));
 }

@@ -41,6 +41,7 @@ GRAFT_PLUGIN(module) {
   define_histogram(module);
   define_frequencies(module);
   define_listing(module);
+  define_map_groups(module);
   define_extreme_rows(module);
   define_bit_aggregates(module);
   define_picks(module);
