@@ -13,7 +13,7 @@ PREFIX ?= /usr/local
 DEMO := --table sales=examples/rule_plugin/sales.csv -f examples/rule_plugin/demo.sql
 DEMO_PLUGIN := --plugin build/lib/examples/libexample_rule.so
 
-.PHONY: all build configure test demo lint bench install package toolchain clean
+.PHONY: all build configure test demo lint bench function-list install package toolchain clean
 
 all: configure
 	@cmake --build --preset default -j $(JOBS) --target product
@@ -42,6 +42,9 @@ lint: configure
 # Options go in ARGS: make bench ARGS="--scale 10 --rounds 3"
 bench: all
 	@python -m tools.bench --cache $(CACHE)/bench $(ARGS)
+
+function-list: all
+	@python -m tools.function_list
 
 install: all
 	@cmake --install build --prefix "$(PREFIX)"

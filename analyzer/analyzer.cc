@@ -26,7 +26,8 @@ GRAFT_PLUGIN(module) {
             ResolveSetOperations()}},
           {"Names",
            Strategy::on_demand,
-           {ExpandArguments(), ResolveColumns(), ResolveFields(), ResolveSubqueries()}},
+           {ExpandArguments(), ResolveLambdas(), RefuseStrayLambdas(), ResolveColumns(),
+            ResolveFields(), ResolveSubqueries()}},
           {"Functions",
            Strategy::on_demand,
            {ResolveCases(), ExpandConditionals(), ExpandOperatorFunctions(),
@@ -37,7 +38,7 @@ GRAFT_PLUGIN(module) {
             CoerceBranches(), CoerceInSubqueries()}},
           {"Diagnosis", Strategy::on_demand, {ExplainTypeMismatches(), ExplainMisplacedSyntax()}},
           {"Clock", Strategy::once, {FixCurrentTime()}},
-          {"Checks", Strategy::once, {CheckGroupingKeys(), CheckRandomValues()}},
+          {"Checks", Strategy::once, {CheckRandomValues()}},
       });
   module.contract(phases::analysis, stays_resolved);
   module.contract(phases::analysis, no_dangling_columns);

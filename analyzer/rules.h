@@ -19,6 +19,8 @@ Rule ResolveJoins();
 Rule ResolveSelects();
 Rule ResolveSetOperations();
 Rule ExpandArguments();
+Rule ResolveLambdas();
+Rule RefuseStrayLambdas();
 Rule ResolveColumns();
 Rule ResolveFields();
 Rule ResolveSubqueries();
@@ -40,7 +42,6 @@ Rule CoerceInSubqueries();
 // checks/
 Rule ExplainTypeMismatches();
 Rule ExplainMisplacedSyntax();
-Rule CheckGroupingKeys();
 Rule CheckRandomValues();
 
 }  // namespace graft::analyzer

@@ -10,6 +10,7 @@
 #include "graft/algebra/expressions/utilities.h"
 #include "graft/algebra/interfaces/function.h"
 #include "graft/algebra/interfaces/phases.h"
+#include "graft/algebra/interfaces/prepared_function.h"
 #include "graft/rules/registry.h"
 #include "graft/trees/error.h"
 
@@ -79,6 +80,7 @@ Expr call(std::string_view name, Exprs arguments, Context& context) {
   if (!function.definition) {
     throw Error("UNRESOLVED_ROUTINE", fmt::format("There is no function named `{}`.", name));
   }
+  arguments = prepared_arguments(*function.definition, std::move(arguments), context);
   const Signature signature = resolve_folding(*function.definition, arguments, context);
   if (signature.parameters.size() != arguments.size()) {
     throw internal_error(fmt::format("The function `{}` gave {} parameter types for {} arguments.",

@@ -9,6 +9,13 @@
 #include "graft/algebra/expressions/operators.h"
 
 namespace graft {
+namespace {
+
+bool takes_schema_or_options(std::string_view name) {
+  return name.ends_with("_json") || name.ends_with("_csv");
+}
+
+}  // namespace
 
 Expr unresolved_call(std::string name, Exprs arguments) {
   return UnresolvedFunction(std::move(name), std::move(arguments), false, Expr());
@@ -31,6 +38,8 @@ GRAFT_SHOW(UnresolvedFunction) {
     out << AggregateCall(function, node->arguments, node->distinct, node->filter);
   } else if (out.brief() && node->name == "if") {
     out << "(IF(" << node->arguments << "))";
+  } else if (out.brief() && takes_schema_or_options(node->name) && !node->arguments.empty()) {
+    out << node->name << '(' << node->arguments[0] << ')';
   } else if (out.brief() && node->name == "positive") {
     out << "(+ " << node->arguments << ')';
   } else {

@@ -120,7 +120,7 @@ Expr function_call(Tokens& in) {
     in.expect(")");
     return special;
   }
-  if (!in.at_any({")", ",", "."}, 1)) {
+  if (!in.at_any({")", ",", ".", "->"}, 1)) {
     call.distinct = in.accept("DISTINCT");
     if (!call.distinct) in.accept("ALL");
   }

@@ -1,5 +1,6 @@
 // What operators apply to.
 
+#include "graft/algebra/expressions/lambda.h"
 #include "graft/analyzer/parser/claims.h"
 #include "graft/analyzer/parser/grammar.h"
 
@@ -23,7 +24,6 @@ Expr case_expression(Tokens& in) {
 
 Expr parenthesized_expression(Tokens& in) {
   if (at_query(in, 1)) return ScalarSubquery(in.parenthesized(query));
-  if (in.at("->", in.closing(0) + 1)) in.unsupported("lambda functions");
   in.take();
   Exprs values = in.list(named_expression);
   if (values.size() == 1 && values[0].is(UnresolvedAlias)) in.fail("`,`");
@@ -48,7 +48,6 @@ Expr star(Tokens& in, NameParts qualifier) {
 [[gnu::noinline]] Expr leaf(Tokens& in) {
   if (in.accept("*")) return star(in, {});
   if (in.at("?") || (in.at(":") && in.at_name(1))) in.unsupported("parameter markers");
-  if (in.at("->", 1)) in.unsupported("lambda functions");
   if (in.at("=>", 1)) in.unsupported("named arguments");
   // Spark reserves none of these, but to read one as a column would only move the error.
   const bool keyword = in.at_any({"SELECT", "FROM", "WHERE", "AND", "OR", "WHEN", "THEN", "AS"}) ||
@@ -65,7 +64,14 @@ Expr star(Tokens& in, NameParts qualifier) {
   return value ? Literal(*std::move(value)) : Expr();
 }
 
+[[gnu::noinline]] Expr lambda(Tokens& in) {
+  NameParts parameters = in.at("(") ? in.name_list() : NameParts{in.name()};
+  in.expect("->");
+  return UnresolvedLambda(std::move(parameters), expression(in));
+}
+
 Expr atom(Tokens& in) {
+  if (in.at("->", in.at("(") ? in.closing(0) + 1 : 1)) return lambda(in);
   if (in.at("(")) return parenthesized_expression(in);
   if (Expr claimed = claimed_expression(in)) return claimed;
   if (Expr constant = literal_expression(in)) return constant;

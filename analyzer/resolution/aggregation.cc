@@ -1,6 +1,7 @@
 #include "graft/analyzer/resolution/aggregation.h"
 
 #include "graft/analyzer/checks/messages.h"
+#include "graft/analyzer/resolution/lambdas.h"
 #include "graft/analyzer/resolution/resolver.h"
 #include "graft/analyzer/resolution/reuse.h"
 
@@ -78,7 +79,7 @@ void Aggregation::group_by(Grouping grouping, const ColumnSet& input, Context& c
   const bool has_sets = !grouping_.sets.empty();
   for (const Expr& key : grouping_.keys) {
     const auto* attribute = key.as(Attribute);
-    if (attribute && input.contains(attribute->id) && !has_sets && type_of(key).is_orderable()) {
+    if (attribute && input.contains(attribute->id) && !has_sets) {
       key_columns_.emplace_back(key);
       continue;
     }
@@ -128,9 +129,7 @@ Plan Aggregation::build(Plan input, Context& context) {
 
   Exprs keys;
   for (size_t i = 0; i < key_columns_.size(); ++i) {
-    Expr key = grouping_.keys[i];
-    if (!type_of(key).is_orderable()) key = call("sort_maps", {key}, context);
-    keys.push_back(defined_as(key_columns_[i], key));
+    keys.push_back(defined_as(key_columns_[i], grouping_.keys[i]));
   }
   return Aggregate(std::move(keys), aggregates_, std::move(input));
 }
@@ -197,6 +196,7 @@ Plan Aggregation::build_with_sets(Plan input, Context& context) {
 }
 
 Expr collect_aggregate(const Expr& aggregate_call, Context& context) {
+  refuse_lambda_parameters(aggregate_call, context);
   const ColumnSet read = references(aggregate_call);
   const NameScope& owner = owner_of(read, context);
   if (!owner.aggregation) throw misplaced(aggregate_call, owner.clause);

@@ -7,6 +7,7 @@
 #include "graft/algebra/interfaces/settings.h"
 #include "graft/analyzer/checks/messages.h"
 #include "graft/analyzer/coercion/types.h"
+#include "graft/analyzer/resolution/lambdas.h"
 #include "graft/analyzer/resolution/resolver.h"
 #include "graft/analyzer/resolution/reuse.h"
 #include "graft/analyzer/rules.h"
@@ -22,6 +23,7 @@ struct Lookup {
 
 // From the innermost scope outwards.
 std::optional<Lookup> look_up(NameSpan name, Context& context) {
+  if (const auto parameter = find_lambda_parameter(name, context)) return Lookup{*parameter};
   const auto& scopes = context.get<Resolver>().scopes;
   for (size_t i = scopes.size(); i-- > 0;) {
     const NameScope& scope = *scopes[i];

@@ -116,6 +116,18 @@ NamedPlan without_hidden(const NamedPlan& input, Context& context) {
   return project(input->names->visible(), input->plan, context);
 }
 
-Plan distinct_rows(const Plan& input) { return Aggregate(to_exprs(output_of(input)), {}, input); }
+const Plan& comparable(const Plan& plan) {
+  for (const AttributeRef& column : output_of(plan)) {
+    if (column->type.is_orderable()) continue;
+    throw Error("UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE",
+                fmt::format("Rows cannot be compared on `{}`, whose type is {}.", column->name,
+                            to_sql(column->type)));
+  }
+  return plan;
+}
+
+Plan distinct_rows(const Plan& input) {
+  return Aggregate(to_exprs(output_of(comparable(input))), {}, input);
+}
 
 }  // namespace graft::analyzer

@@ -69,6 +69,8 @@ NamedPlan named(const Plan& plan);
 NamedPlan project(std::vector<NamedColumn> columns, const Plan& input, Context& context);
 NamedPlan without_hidden(const NamedPlan& input, Context& context);
 
+// Gives back a plan whose rows DISTINCT and set operations can compare, or throws.
+const Plan& comparable(const Plan& plan);
 // Each of its rows once.
 Plan distinct_rows(const Plan& input);
 

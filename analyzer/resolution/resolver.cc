@@ -5,6 +5,7 @@
 #include "graft/algebra/interfaces/phases.h"
 #include "graft/analyzer/checks/messages.h"
 #include "graft/analyzer/resolution/columns.h"
+#include "graft/analyzer/resolution/lambdas.h"
 #include "graft/analyzer/rules.h"
 #include "graft/rules/registry.h"
 
@@ -71,7 +72,9 @@ bool is_finished(const Plan& plan) { return plan.is(Named) || plan.is(Lateral); 
 bool is_finished(const Expr& expr) { return resolved(expr); }
 
 bool resolves_own_children(const Plan& plan) { return plan.is(With); }
-bool resolves_own_children(const Expr& expr) { return has_unexpanded_arguments(expr); }
+bool resolves_own_children(const Expr& expr) {
+  return involves_lambda(expr) || has_unexpanded_arguments(expr);
+}
 
 Plan without_rule(const Plan& plan, Context& context) {
   return resolve_any_operator(plan, context);

@@ -41,6 +41,7 @@ struct CommonTable {
 struct Resolver {
   std::shared_ptr<const Phase> phase;
   std::vector<const NameScope*> scopes{};
+  std::vector<const Names*> lambda_scopes{};
   std::vector<CommonTable> common_tables{};
   // The views that have been read, and whether each is being resolved now.
   absl::node_hash_map<Plan, bool> views{};

@@ -45,16 +45,6 @@ Plan union_of(Plans inputs, Context& context) {
   return Union(std::move(output), std::move(inputs));
 }
 
-const Plan& comparable(const Plan& plan) {
-  for (const AttributeRef& column : output_of(plan)) {
-    if (column->type.is_orderable()) continue;
-    throw Error("UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE",
-                fmt::format("Rows cannot be compared on `{}`, whose type is {}.", column->name,
-                            to_sql(column->type)));
-  }
-  return plan;
-}
-
 // The rows of the first input that each other input has (semi) or lacks (anti). NULLs are equal.
 Plan matched_rows(JoinType type, const Plans& inputs) {
   Plan plan = comparable(inputs[0]);
@@ -77,7 +67,7 @@ GRAFT_RULE_TO(ResolveSetOperations, Plan, .mandatory = true) {
     return named(union_of(widened("UNION", inputs, context), context));
   };
   GRAFT_CASE((inputs), UnionDistinct(inputs)) {
-    return named(distinct_rows(comparable(union_of(widened("UNION", inputs, context), context))));
+    return named(distinct_rows(union_of(widened("UNION", inputs, context), context)));
   };
   GRAFT_CASE((inputs), Intersect(inputs)) {
     return named(matched_rows(JoinType::semi, widened("INTERSECT", inputs, context)));

@@ -10,6 +10,9 @@
 
 namespace graft::csv {
 
+// `trims` is the default of the options on white space, which differs for reading and writing.
+Dialect parse_dialect(const Options& options, bool trims);
+
 struct CsvOptions {
   std::string path;
   absl::TimeZone zone;

@@ -1,4 +1,4 @@
-// The `csv` source.
+// The `csv` source, and the module that holds it and the CSV functions.
 
 #include <fmt/format.h>
 
@@ -6,6 +6,7 @@
 
 #include "graft/algebra/interfaces/settings.h"
 #include "graft/plugins/csv/csv_table.h"
+#include "graft/plugins/csv/functions.h"
 
 namespace graft::csv {
 namespace {
@@ -86,4 +87,6 @@ GRAFT_PLUGIN(module) {
   const auto source = std::make_shared<graft::csv::CsvSource>();
   module.provide("csv", source);
   module.provide("tsv", source);
+  graft::csv::define_reading(module);
+  graft::csv::define_writing(module);
 }

@@ -20,9 +20,24 @@ uint64_t first_byte(uint64_t word, char byte) {
 }  // namespace
 
 RecordReader::RecordReader(const TextFile& file, const Dialect& dialect, size_t begin)
-    : file_(file), text_(file.text()), dialect_(dialect), at_(begin) {
+    : file_(&file), text_(file.text()), dialect_(dialect), at_(begin) {
   for (const char end : {dialect.separator, '\n', '\r'})
     ends_cell_[static_cast<uint8_t>(end)] = true;
+}
+
+RecordReader::RecordReader(const Dialect& dialect) : dialect_(dialect), at_(0) {
+  ends_cell_[static_cast<uint8_t>(dialect.separator)] = true;
+}
+
+void RecordReader::split(std::string_view record, Cells& cells) {
+  if (unescaped_.blocks().size() > 4) unescaped_ = {};
+  text_ = record;
+  at_ = 0;
+  read_record(cells);
+  for (std::string_view& cell : cells) {
+    const bool is_quoted = cell.data() != record.end() && *cell.data() == dialect_.quote;
+    if (cell.empty() && !is_quoted) cell = {};
+  }
 }
 
 bool RecordReader::next(Cells& cells) {
@@ -82,7 +97,9 @@ std::string_view RecordReader::read_plain() {
 }
 
 std::string_view RecordReader::read_quoted() {
-  const auto is_special = [&](char c) { return c == dialect_.quote || c == dialect_.escape; };
+  const auto is_special = [&](char c) {
+    return (file_ && c == dialect_.quote) || c == dialect_.escape;
+  };
   const auto is_escape = [&](std::string_view text, size_t at) {
     return is_special(text[at]) && at + 1 < text.size() &&
            (text[at + 1] == dialect_.quote || text[at + 1] == text[at]);
@@ -90,7 +107,10 @@ std::string_view RecordReader::read_quoted() {
   const size_t begin = ++at_;
   size_t escapes = 0;
   for (;; ++at_) {
-    if (at_ >= text_.size()) throw file_.error_at(begin, "a quote is never closed");
+    if (at_ >= text_.size()) {
+      if (!file_) return text_.substr(begin);
+      throw file_->error_at(begin, "a quote is never closed");
+    }
     if (is_escape(text_, at_)) {
       ++escapes;
       ++at_;
@@ -101,9 +121,13 @@ std::string_view RecordReader::read_quoted() {
   const std::string_view raw = text_.substr(begin, at_++ - begin);
   skip_spaces();
   if (at_ < text_.size() && !ends_cell_[static_cast<uint8_t>(text_[at_])]) {
-    throw file_.error_at(at_,
-                         "text follows a closing quote. Double the quotes inside a quoted value, "
-                         "or set the option `escape`");
+    if (!file_) {
+      read_plain();
+      return text_.substr(begin - 1, at_ - begin + 1);
+    }
+    throw file_->error_at(at_,
+                          "text follows a closing quote. Double the quotes inside a quoted value, "
+                          "or set the option `escape`");
   }
   if (escapes == 0) return raw;
   char* cell = unescaped_.allocate(raw.size() - escapes);

@@ -13,8 +13,8 @@ namespace graft::csv {
 struct Dialect {
   char separator = ',';
   char quote = '"';
-  // Inside quotes, and only there, it makes the next quote or escape plain. A doubled quote always
-  // is.
+  // Inside quotes, and only there, it makes the next quote or escape plain. In a file, a doubled
+  // quote always is.
   char escape = '"';
   char comment = 0;
   bool trim_leading = false;
@@ -30,6 +30,12 @@ class RecordReader {
  public:
   // `begin` is the start of a record.
   RecordReader(const TextFile& file, const Dialect& dialect, size_t begin = 0);
+  // For split() alone.
+  explicit RecordReader(const Dialect& dialect);
+
+  // Takes all of a text as one record, and refuses nothing: a cell with a stray quote is kept as it
+  // is written. An empty cell has a null data(), unless it is in quotes.
+  void split(std::string_view record, Cells& cells);
 
   // False at the end. The cells last until the next call.
   bool next(Cells& cells);
@@ -43,7 +49,7 @@ class RecordReader {
   std::string_view read_quoted();
   void skip_spaces();
 
-  const TextFile& file_;
+  const TextFile* file_ = nullptr;
   std::string_view text_;
   Dialect dialect_;
   std::array<bool, 256> ends_cell_{};

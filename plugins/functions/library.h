@@ -49,7 +49,6 @@ void define_distinct_sketch(Module& module);
 void define_histogram(Module& module);
 void define_frequencies(Module& module);
 void define_listing(Module& module);
-void define_map_groups(Module& module);
 void define_extreme_rows(Module& module);
 void define_bit_aggregates(Module& module);
 void define_picks(Module& module);

@@ -1,3 +1,4 @@
+#include "graft/plugins/functions/collections/families.h"
 #include "graft/plugins/functions/library.h"
 
 GRAFT_PLUGIN(module) {
@@ -28,6 +29,12 @@ GRAFT_PLUGIN(module) {
   define_intervals(module);
   define_constructors(module);
   define_accessors(module);
+  define_arrays(module);
+  define_sets(module);
+  define_sequence(module);
+  define_maps(module);
+  define_mapping(module);
+  define_stepping(module);
   define_miscellany(module);
   define_range(module);
   define_counts(module);
@@ -41,7 +48,6 @@ GRAFT_PLUGIN(module) {
   define_histogram(module);
   define_frequencies(module);
   define_listing(module);
-  define_map_groups(module);
   define_extreme_rows(module);
   define_bit_aggregates(module);
   define_picks(module);

@@ -8,6 +8,7 @@
 #include "graft/algebra/expressions/operators.h"
 #include "graft/algebra/expressions/utilities.h"
 #include "graft/runtime/interpreter/builtin_kernels.h"
+#include "graft/runtime/interpreter/higher_order_kernel.h"
 #include "graft/trees/error.h"
 
 namespace graft::interpreter {
@@ -62,6 +63,8 @@ Exprs describe(Step& step, Context& context) {
     step.kernel = null_safe_kernel(bind_kernel(EqualTo(sides->left, sides->right), context));
   } else if (const auto* field = expr.as(GetField)) {
     step.kernel = field_kernel(field->index);
+  } else if (expr.is(HigherOrderCall)) {
+    step.kernel = higher_order_kernel(Ref<HigherOrderCallKind>(expr), context);
   } else {
     step.kernel = bind_kernel(expr, context);
   }

@@ -73,11 +73,22 @@ std::string decode_string(std::string_view& in) {
   }
 }
 
+// As a key, a map is the same in whatever order its entries come.
+void encode_entries(const ColumnData& entries, ListRange range, std::string& out) {
+  std::vector<std::string> encoded(range.size);
+  for (size_t i = 0; i < range.size; ++i) encode_key(entries, range.offset + i, {}, encoded[i]);
+  std::ranges::sort(encoded);
+  for (const std::string& entry : encoded) out += entry;
+  out.push_back(end);
+}
+
 // Recursion here follows the type, not the data.
 void encode_value(const ColumnData& column, size_t row, bool normalize, std::string& out) {
   const KeyOptions inner{.normalize = normalize};
   if (column.type.storage() == Storage::record) {
     for (const Column& field : column.children) encode_key(*field, row, inner, out);
+  } else if (normalize && column.type.is(TypeId::map)) {
+    encode_entries(*column.children[0], column.slots<ListRange>()[row], out);
   } else if (column.type.storage() == Storage::list) {
     const ListRange range = column.slots<ListRange>()[row];
     for (size_t i = 0; i < range.size; ++i) {

@@ -26,6 +26,7 @@ const char* const queries[] = {
     "WITH u AS (SELECT * FROM t WHERE s LIKE '%7') SELECT u.b, r.id FROM u JOIN range(5000) r "
     "ON r.id = u.b AND r.id > u.a WHERE u.a IN (SELECT a FROM t x WHERE x.b > u.b) OR u.b = 7 "
     "ORDER BY 1",
+    "SELECT transform(array(a, 2), x -> filter(array(b), y -> y > x)) FROM t ORDER BY b",
     "SELECT CASE WHEN a > 1 THEN s END, named_struct('x', array(a)).x FROM t WHERE b IN (1, 2) "
     "UNION ALL SELECT * FROM VALUES ('v', array(1, NULL)) ORDER BY 1"};
 

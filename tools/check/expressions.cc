@@ -162,7 +162,8 @@ Term Expressions::around(const Term& operand, Place place) {
     return !slot.small_literal && has(slot.types, operand.type);
   };
   const Form& form = *pick_form({}, [&](const Form& one) {
-    return one.role == Role::operation && std::ranges::any_of(one.operands, takes_it);
+    return one.role == Role::operation && !one.has_lambda() &&
+           std::ranges::any_of(one.operands, takes_it);
   });
   favourites_.push_back(operand.type);
   const Attempt made = retried([&]() -> Attempt {
@@ -299,6 +300,7 @@ Expressions::Attempt Expressions::selected(const Form& form, Types& types) {
 
 Expressions::Attempt Expressions::apply(const Form& form, DataType type, Place place,
                                         const Wish& wish) {
+  if (form.has_lambda()) place.subqueries = place.random = false;
   Types types{{form.result.variable, type}};
   Term term{.role = form.role, .text = form.sql, .number = random_.next()};
   for (const Slot& slot : form.operands) {

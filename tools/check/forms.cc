@@ -91,6 +91,18 @@ constexpr Entry operations[] = {
     {1, "year()", "year($0)", "i:D"},
     {1, "month()", "month($0)", "i:D"},
     {2, "date_add()", "date_add($0, $1)", "D:Dk"},
+    // Nested values are built and taken apart in one form, since columns are scalars.
+    {1, "", "get(array($0, $1), $2)", "T:TTk"},
+    {1, "", "named_struct('f', $0, 'g', $1).g", "T:UT"},
+    {1, "", "(struct($0, $1) < struct($2, $3))", "B:TUTU"},
+    {1, "", "array_contains(array($0, $1), $2)", "B:TTT"},
+    {1, "", "size(array_distinct(array($0, $1, $2)))", "i:TTT"},
+    {1, "", "try_element_at(map(1, $0, 2, $1), $2)", "T:TTi"},
+    {1, "", "exists(array($0, $1), e -> e = $2)", "B:TTT"},
+    {1, "", "forall(array($0, $1), e -> e < $2 OR $3)", "B:TTTB"},
+    {1, "", "size(filter(array($0, $1), e -> e IS NULL OR $2))", "i:TTB"},
+    {1, "", "transform(array($0, $1), e -> coalesce(e, $2))[1]", "T:TTT"},
+    {1, "", "aggregate(array($0, $1), 0, (n, e) -> n + if(e <=> $2, 1, 0))", "i:TTT"},
 };
 
 // Mostly of few values, so that answers repeat and can be counted.

@@ -29,6 +29,9 @@ struct Form {
   std::vector<Slot> operands{};
   int weight = 1;
   bool is_random = false;
+
+  // Its operands then hold no subquery, and no random value, which each element would draw anew.
+  bool has_lambda() const { return sql.find("->") != std::string::npos; }
 };
 
 const std::vector<Form>& standard_forms();

@@ -1,10 +1,7 @@
 // Functions that look into arrays and maps.
 
-#include <optional>
-
-#include "graft/algebra/data/coercion.h"
-#include "graft/algebra/interfaces/kernel.h"
-#include "graft/plugins/functions/collections/lists.h"
+#include "graft/plugins/functions/collections/element_order.h"
+#include "graft/plugins/functions/collections/signatures.h"
 #include "graft/plugins/functions/library.h"
 #include "graft/plugins/functions/nulls.h"
 #include "graft/plugins/functions/slot_types.h"
@@ -14,92 +11,76 @@ namespace {
 
 using enum TypeId;
 
-// The row of `elements`, within a range, that equals a row of `wanted`.
-std::optional<size_t> find_in(const Column& elements, ListRange range, const Column& wanted,
-                              size_t row) {
-  for (size_t i = range.offset; i < range.offset + range.size; ++i) {
-    if (std::is_eq(compare_rows(*elements, i, *wanted, row))) return i;
-  }
-  return std::nullopt;
+// The collection in argument 0 and the value in argument 1, in the type in which they are compared.
+std::vector<DataType> search_parameters(const Arguments& arguments, DataType collection) {
+  const bool is_map = collection.is(map);
+  const DataType probe = comparable(
+      arguments,
+      meeting_type(arguments, is_map ? collection.key() : collection.element(), arguments.type(1),
+                   is_map ? "MAP_FUNCTION_DIFF_TYPES" : "ARRAY_FUNCTION_DIFF_TYPES"));
+  return {is_map ? DataType::map(probe, collection.value()) : DataType::array(probe), probe};
 }
 
-// The type in which argument 1 is compared with a collection's elements or keys.
-DataType probe_type(const Arguments& arguments, DataType stored) {
-  const DataType probe = arguments.type(1);
-  const bool mixes_text = stored.is(string) != probe.is(string) && !probe.is(null);
-  const DataType type = mixes_text ? DataType() : common_type(stored, probe);
-  if (!type)
-    arguments.reject_all(arguments.type(0).is(map) ? "MAP_FUNCTION_DIFF_TYPES"
-                                                   : "ARRAY_FUNCTION_DIFF_TYPES");
-  arguments.as_orderable(1);
-  return type;
+ElementOrder searching(Columns arguments) {
+  const Column& lists = arguments[0];
+  return {lists->type.is(map) ? keys_of(lists) : elements_of(lists), arguments[1]};
 }
 
-enum class Indexing : uint8_t { subscript, element_at, try_element_at };
+enum class Indexing : uint8_t { subscript, get, element_at, try_element_at };
 
+template <Indexing Mode>
 Signature resolve_element(const Arguments& arguments) {
   arguments.expect_count(2);
   const DataType type = arguments.type(0);
-  const bool subscript = arguments.function() == "[]";
-  if (type.is(map)) {
-    const DataType key =
-        subscript ? arguments.as(1, type.key()) : probe_type(arguments, type.key());
-    return {.parameters = {DataType::map(key, type.value()), key},
+  if (type.is(map) && Mode != Indexing::get) {
+    return {.parameters = Mode == Indexing::subscript
+                              ? std::vector{type, arguments.as(1, type.key())}
+                              : search_parameters(arguments, type),
             .result = type.value(),
             .gives_null = true,
             .can_fail = false};
   }
-  if (!type.is(array)) arguments.reject(0, "an array or a map");
+  if (!type.is(array))
+    arguments.reject(0, Mode == Indexing::get ? "an array" : "an array or a map");
   if (arguments.type(1).is_numeric() && !arguments.type(1).is_integral()) {
     arguments.reject(1, "an integer");
   }
-  return {
-      .parameters = {type, arguments.as(1, integer)}, .result = type.element(), .gives_null = true};
+  return {.parameters = {type, arguments.as(1, integer)},
+          .result = type.element(),
+          .gives_null = true,
+          .can_fail = Mode != Indexing::get};
 }
 
-void append_map_value(ColumnBuilder& out, std::span<const Column> arguments, size_t row) {
-  const std::vector<Column>& entries = arguments[0]->children[0]->children;
-  if (const auto found = find_in(entries[0], list_at(arguments[0], row), arguments[1], row)) {
-    out.append(*entries[1], *found);
-  } else {
-    out.append_null();
-  }
+Column map_value(Columns arguments, size_t rows) {
+  const ElementOrder keys = searching(arguments);
+  return pick_each(values_of(arguments[0]), arguments, rows,
+                   [&](size_t row) { return keys.find(list_at(arguments[0], row), row); });
 }
 
 template <Indexing Mode>
-void append_element(ColumnBuilder& out, std::span<const Column> arguments, size_t row) {
-  const auto [offset, size] = list_at(arguments[0], row);
-  const int64_t index = arguments[1]->slots<int32_t>()[row];
-  int64_t position = index;
-  if constexpr (Mode != Indexing::subscript) {
-    if (index == 0) {
-      throw Error("INVALID_INDEX_OF_ZERO", "Elements count from 1, or back from -1: none is 0.");
+Column array_element(Columns arguments, size_t rows) {
+  return pick_each(elements_of(arguments[0]), arguments, rows, [&](size_t row) {
+    const auto [offset, size] = list_at(arguments[0], row);
+    const int64_t index = arguments[1]->slots<int32_t>()[row];
+    int64_t position = index;
+    if constexpr (Mode >= Indexing::element_at) {
+      if (index == 0) {
+        throw Error("INVALID_INDEX_OF_ZERO", "Elements count from 1, or back from -1: none is 0.");
+      }
+      position = index > 0 ? index - 1 : size + index;
     }
-    position = index > 0 ? index - 1 : size + index;
-  }
-  if (position >= 0 && position < size) {
-    out.append(*arguments[0]->children[0], offset + position);
-  } else if (Mode == Indexing::try_element_at) {
-    out.append_null();
-  } else {
+    if (position >= 0 && position < size) return static_cast<uint32_t>(offset + position);
+    if (Mode == Indexing::try_element_at || Mode == Indexing::get) return no_row;
     throw Error(
         Mode == Indexing::subscript ? "INVALID_ARRAY_INDEX" : "INVALID_ARRAY_INDEX_IN_ELEMENT_AT",
         fmt::format("The index {} is outside an array of size {}.", index, size));
-  }
+  });
 }
 
 template <Indexing Mode>
-KernelPtr bind_element(const Binding& binding) {
-  return builder_kernel(
-      binding, Nulls::give_null,
-      argument_type(binding, 0).is(map) ? append_map_value : append_element<Mode>);
-}
-
-// One field of each record in each list. A map is a list of records too.
-KernelPtr bind_field(const Binding& binding, size_t field) {
-  return column_kernel([type = binding.result, field](std::span<const Column> lists, size_t) {
-    const Column& records = lists[0]->children[0];
-    return with_elements(lists[0], type, null_where(records->children[field], {&records, 1}));
+void define_element(Module& module, Names names) {
+  define_function(module, names, resolve_element<Mode>, [](const Binding& binding) {
+    return column_kernel(argument_type(binding, 0).is(map) ? map_value : array_element<Mode>);
   });
 }
 
@@ -114,73 +95,140 @@ Signature resolve_field(const Arguments& arguments) {
           .can_fail = false};
 }
 
-void define_map_part(Module& module, Names names, size_t field) {
-  const auto resolve = [field](const Arguments& arguments) {
+// One field of each record in each array.
+KernelPtr bind_field(const Binding& binding) {
+  const int64_t field = constant_value(binding.arguments[1])->integer();
+  return column_kernel([type = binding.result, field](Columns arguments, size_t) {
+    const Column lists = without_unused_elements(arguments[0]);
+    const Column& records = elements_of(lists);
+    return with_elements(lists, type, null_where(records->children[field], {&records, 1}));
+  });
+}
+
+// An array over a column that the maps already have.
+void define_map_part(Module& module, Names names, DataType (DataType::*type_of_part)() const,
+                     const Column& (*part)(const Column&)) {
+  const auto resolve = [type_of_part](const Arguments& arguments) {
     arguments.expect_count(1);
-    const DataType type = arguments.type(0);
-    if (!type.is(map)) arguments.reject(0, "a map");
-    return Signature{.parameters = {type},
-                     .result = DataType::array(type.element().fields()[field].type),
-                     .can_fail = false};
+    const DataType type =
+        arguments.type(0).is(null) ? DataType::map(null, null) : map_argument(arguments, 0);
+    return Signature{
+        .parameters = {type}, .result = DataType::array((type.*type_of_part)()), .can_fail = false};
   };
-  define_function(module, names, resolve,
-                  [field](const Binding& binding) { return bind_field(binding, field); });
+  define_function(module, names, resolve, [part](const Binding& binding) {
+    return column_kernel([part, type = binding.result](Columns maps, size_t) {
+      return with_elements(maps[0], type, part(maps[0]));
+    });
+  });
 }
 
 Signature resolve_size(const Arguments& arguments) {
   arguments.expect_count(1);
-  DataType type = arguments.type(0);
-  if (type.is(null)) type = DataType::array(null);
-  if (type.storage() != Storage::list) arguments.reject(0, "an array or a map");
-  return {.parameters = {type}, .result = integer, .can_fail = false};
+  const bool takes_map = arguments.type(0).is(map) && arguments.function() != "array_size";
+  return {.parameters = {takes_map ? arguments.type(0) : array_or_null(arguments, 0)},
+          .result = integer,
+          .can_fail = false};
 }
 
-Column sizes(std::span<const Column> lists, size_t rows) {
-  auto result = new_column(integer, rows);
-  auto* slots = result->allocate_data<uint32_t>(rows);
-  for (size_t row = 0; row < rows; ++row) slots[row] = list_at(lists[0], row).size;
-  return null_where(result, lists);
+Column sizes(DataType type, Columns lists, size_t rows) {
+  return compute_each<uint32_t>(type, lists, rows,
+                                [&](size_t row) { return list_at(lists[0], row).size; });
 }
 
-Signature resolve_array_contains(const Arguments& arguments) {
+Signature resolve_contains(const Arguments& arguments) {
   arguments.expect_count(2);
   if (arguments.type(0).is(null) || arguments.type(1).is(null)) arguments.reject_all("NULL_TYPE");
-  if (!arguments.type(0).is(array)) arguments.reject(0, "an array");
-  const DataType element = probe_type(arguments, arguments.type(0).element());
-  return {.parameters = {DataType::array(element), element},
+  const bool in_array = arguments.function() == "array_contains";
+  const DataType type = in_array ? array_argument(arguments, 0) : map_argument(arguments, 0);
+  return {.parameters = search_parameters(arguments, type),
           .result = boolean,
-          .gives_null = true,
+          .gives_null = in_array,
           .can_fail = false};
 }
 
 // As IN: a value that is not found could be one of the NULLs.
-void array_contains(ColumnBuilder& out, std::span<const Column> arguments, size_t row) {
-  const Column& elements = arguments[0]->children[0];
-  const ListRange range = list_at(arguments[0], row);
-  const bool found = find_in(elements, range, arguments[1], row).has_value();
-  for (size_t i = 0; !found && elements->nulls && i < range.size; ++i) {
-    if (elements->is_null(range.offset + i)) return out.append_null();
-  }
-  out.append_slot(&found);
+Column contains(DataType type, Columns arguments, size_t rows) {
+  const ElementOrder order = searching(arguments);
+  const ColumnData& elements = *elements_of(arguments[0]);
+  return compute_each<bool>(type, arguments, rows, [&](size_t row) -> std::optional<bool> {
+    const ListRange range = list_at(arguments[0], row);
+    if (order.find(range, row) != no_row) return true;
+    for (size_t i = 0; elements.nulls && i < range.size; ++i) {
+      if (elements.is_null(range.offset + i)) return std::nullopt;
+    }
+    return false;
+  });
+}
+
+Signature resolve_search(const Arguments& arguments) {
+  arguments.expect_count(2);
+  const auto parameters = search_parameters(arguments, array_argument(arguments, 0));
+  return {.parameters = parameters,
+          .result = arguments.function() == "array_position" ? bigint : parameters[0],
+          .can_fail = false};
+}
+
+Column position(DataType type, Columns arguments, size_t rows) {
+  const ElementOrder order = searching(arguments);
+  return compute_each<int64_t>(type, arguments, rows, [&](size_t row) -> int64_t {
+    const ListRange range = list_at(arguments[0], row);
+    const uint32_t found = order.find(range, row);
+    return found == no_row ? 0 : found - range.offset + 1;
+  });
+}
+
+Column without_value(DataType type, Columns arguments, size_t rows) {
+  const ElementOrder order = searching(arguments);
+  const auto keep_others = [&](size_t row, Rows& out) {
+    const auto [offset, size] = list_at(arguments[0], row);
+    for (size_t i = offset; i < offset + size; ++i) {
+      if (std::is_neq(order(i, row))) out.add(i);
+    }
+    return true;
+  };
+  return lay_out(arguments, rows, keep_others).over(type, elements_of(arguments[0]));
+}
+
+Signature resolve_extreme(const Arguments& arguments) {
+  arguments.expect_count(1);
+  const DataType type = comparable(arguments, array_or_null(arguments, 0));
+  return {.parameters = {type}, .result = type.element(), .gives_null = true, .can_fail = false};
+}
+
+template <bool Greatest>
+Column extreme(DataType, Columns lists, size_t rows) {
+  const Column& elements = elements_of(lists[0]);
+  const ElementOrder order(elements, elements);
+  return pick_each(elements, lists, rows, [&](size_t row) {
+    const auto [offset, size] = list_at(lists[0], row);
+    uint32_t best = no_row;
+    for (uint32_t i = offset; i < offset + size; ++i) {
+      if (elements->is_null(i)) continue;
+      if (best == no_row || std::is_lt(Greatest ? order(best, i) : order(i, best))) best = i;
+    }
+    return best;
+  });
 }
 
 }  // namespace
 
 void define_accessors(Module& module) {
-  define_function(module, {"[]"}, resolve_element, bind_element<Indexing::subscript>);
-  define_function(module, {"element_at"}, resolve_element, bind_element<Indexing::element_at>);
-  define_function(module, {"try_element_at"}, resolve_element,
-                  bind_element<Indexing::try_element_at>);
-  define_function(module, {"[].field"}, resolve_field, [](const Binding& binding) {
-    return bind_field(binding, constant_value(binding.arguments[1])->integer());
-  });
-  define_map_part(module, {"map_keys"}, 0);
-  define_map_part(module, {"map_values"}, 1);
-  define_function(module, {"size", "cardinality"}, resolve_size,
-                  [](const Binding&) { return column_kernel(sizes); });
-  define_function(module, {"array_contains"}, resolve_array_contains, [](const Binding& binding) {
-    return builder_kernel(binding, Nulls::give_null, array_contains);
-  });
+  define_element<Indexing::subscript>(module, {"[]"});
+  define_element<Indexing::get>(module, {"get"});
+  define_element<Indexing::element_at>(module, {"element_at"});
+  define_element<Indexing::try_element_at>(module, {"try_element_at"});
+  define_function(module, {"[].field"}, resolve_field, bind_field);
+  define_map_part(module, {"map_keys"}, &DataType::key, keys_of);
+  define_map_part(module, {"map_values"}, &DataType::value, values_of);
+  define_map_part(module, {"map_entries"}, &DataType::element, elements_of);
+  define_function(module, {"size", "cardinality", "array_size"}, resolve_size,
+                  whole_columns(sizes));
+  define_function(module, {"array_contains", "map_contains_key"}, resolve_contains,
+                  whole_columns(contains));
+  define_function(module, {"array_position"}, resolve_search, whole_columns(position));
+  define_function(module, {"array_remove"}, resolve_search, whole_columns(without_value));
+  define_function(module, {"array_min"}, resolve_extreme, whole_columns(extreme<false>));
+  define_function(module, {"array_max"}, resolve_extreme, whole_columns(extreme<true>));
 }
 
 }  // namespace graft::functions

@@ -1,11 +1,8 @@
-// array, map and named_struct.
+// array, array_repeat, map and named_struct.
 
-#include <absl/container/inlined_vector.h>
-
-#include <algorithm>
-
-#include "graft/algebra/interfaces/kernel.h"
-#include "graft/plugins/functions/errors.h"
+#include "graft/algebra/interfaces/prepared_function.h"
+#include "graft/plugins/functions/collections/maps.h"
+#include "graft/plugins/functions/collections/signatures.h"
 #include "graft/plugins/functions/library.h"
 
 namespace graft::functions {
@@ -19,16 +16,42 @@ Signature constructor(std::vector<DataType> parameters, DataType result, bool ca
           .can_fail = can_fail};
 }
 
+// Every second one, from `first` on.
+std::vector<Column> alternate(Columns pairs, size_t first) {
+  std::vector<Column> chosen;
+  for (size_t i = first; i < pairs.size(); i += 2) chosen.push_back(pairs[i]);
+  return chosen;
+}
+
 Signature resolve_array(const Arguments& arguments) {
   const DataType element = arguments.common();
   return constructor(std::vector(arguments.size(), element), DataType::array(element));
 }
 
-KernelPtr bind_array(const Binding& binding) {
-  return builder_kernel(binding, Nulls::passed_in, [](ColumnBuilder& out, auto values, size_t row) {
-    for (const Column& value : values) out.child(0).append(*value, row);
-    out.close_row();
-  });
+Column make_arrays(DataType type, Columns values, size_t rows) {
+  if (values.empty()) return repeat(Value::of_parts(type, {}), rows);
+  const auto pick = [&](size_t row, Rows& out) {
+    for (size_t i = 0; i < values.size(); ++i) out.add(i * rows + row);
+    return true;
+  };
+  return lay_out({}, rows, pick).over(type, concatenate(values));
+}
+
+Signature resolve_repeat(const Arguments& arguments) {
+  arguments.expect_count(2);
+  return {.parameters = {arguments.type(0), index_argument(arguments, 1)},
+          .result = DataType::array(arguments.type(0)),
+          .strict = false};
+}
+
+Column repeated(DataType type, Columns arguments, size_t rows) {
+  const auto pick = [&](size_t row, Rows& out) {
+    const int32_t count = std::max(arguments[1]->slots<int32_t>()[row], 0);
+    check_array_size(count);
+    out.add_copies(row, count);
+    return true;
+  };
+  return lay_out(arguments.last(1), rows, pick).over(type, arguments[0]);
 }
 
 void expect_pairs(const Arguments& arguments) {
@@ -40,42 +63,26 @@ void expect_pairs(const Arguments& arguments) {
 
 Signature resolve_map(const Arguments& arguments) {
   expect_pairs(arguments);
-  const DataType key = arguments.common(0, 2);
+  const DataType key = map_key_type(arguments, arguments.common(0, 2));
   const DataType value = arguments.common(1, 2);
-  if (!key.is_orderable()) arguments.reject_all("INVALID_MAP_KEY_TYPE");
   std::vector<DataType> parameters;
   for (size_t i = 0; i < arguments.size(); ++i) parameters.push_back(i % 2 == 0 ? key : value);
   const bool can_fail = arguments.size() > 2 || (arguments.size() == 2 && nullable(arguments[0]));
   return constructor(std::move(parameters), DataType::map(key, value), can_fail);
 }
 
-void check_keys(std::span<const Column> arguments, size_t row) {
-  absl::InlinedVector<const Column*, 16> keys;
-  for (size_t i = 0; i < arguments.size(); i += 2) {
-    if (arguments[i]->is_null(row)) throw Error("NULL_MAP_KEY", "A map's key cannot be NULL.");
-    keys.push_back(&arguments[i]);
-  }
-  const auto less = [row](const Column* a, const Column* b) {
-    return std::is_lt(compare_rows(**a, row, **b, row));
-  };
-  std::ranges::sort(keys, less);
-  const auto* repeated = std::ranges::adjacent_find(keys, std::not_fn(less));
-  if (repeated == keys.end()) return;
-  throw Error("DUPLICATED_MAP_KEY", fmt::format("The key {} comes twice in one map.",
-                                                describe(value_at(**repeated, row))));
+Column maps_of(DataType type, Columns pairs, size_t rows) {
+  const Column keys = make_arrays(DataType::array(type.key()), alternate(pairs, 0), rows);
+  const Column values = make_arrays(DataType::array(type.value()), alternate(pairs, 1), rows);
+  return make_maps(type, keys, elements_of(keys), elements_of(values));
 }
 
-KernelPtr bind_map(const Binding& binding) {
-  return builder_kernel(binding, Nulls::passed_in, [](ColumnBuilder& out, auto pairs, size_t row) {
-    check_keys(pairs, row);
-    ColumnBuilder& entries = out.child(0);
-    for (size_t i = 0; i < pairs.size(); i += 2) {
-      entries.child(0).append(*pairs[i], row);
-      entries.child(1).append(*pairs[i + 1], row);
-      entries.close_row();
-    }
-    out.close_row();
-  });
+Exprs with_folded_names(const Arguments& arguments, Context& context) {
+  Exprs prepared;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    prepared.push_back(i % 2 == 0 ? folded(arguments[i], context) : arguments[i]);
+  }
+  return prepared;
 }
 
 Signature resolve_named_struct(const Arguments& arguments) {
@@ -92,20 +99,18 @@ Signature resolve_named_struct(const Arguments& arguments) {
   return constructor(arguments.types(), DataType::structure(std::move(fields)));
 }
 
-KernelPtr bind_named_struct(const Binding& binding) {
-  return column_kernel([type = binding.result](std::span<const Column> pairs, size_t rows) {
-    auto result = new_column(type, rows);
-    for (size_t i = 1; i < pairs.size(); i += 2) result->children.push_back(pairs[i]);
-    return result;
-  });
+Column structs_of(DataType type, Columns pairs, size_t rows) {
+  return records(type, alternate(pairs, 1), rows);
 }
 
 }  // namespace
 
 void define_constructors(Module& module) {
-  define_function(module, {"array"}, resolve_array, bind_array);
-  define_function(module, {"map"}, resolve_map, bind_map);
-  define_function(module, {"named_struct"}, resolve_named_struct, bind_named_struct);
+  define_function(module, {"array"}, resolve_array, whole_columns(make_arrays));
+  define_function(module, {"array_repeat"}, resolve_repeat, whole_columns(repeated));
+  define_function(module, {"map"}, resolve_map, whole_columns(maps_of));
+  define_prepared_function(module, {"named_struct"}, with_folded_names, resolve_named_struct,
+                           whole_columns(structs_of));
 }
 
 }  // namespace graft::functions

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "graft/algebra/interfaces/kernel.h"
-#include "graft/plugins/functions/collections/lists.h"
+#include "graft/plugins/functions/collections/arrays.h"
 #include "graft/plugins/functions/library.h"
 #include "graft/plugins/functions/strings/search.h"
 #include "graft/plugins/functions/strings/string_writer.h"
@@ -148,13 +148,7 @@ Signature resolve_concat(const Arguments& arguments) {
 
 KernelPtr bind_concat(const Binding& binding) {
   if (!binding.result.is(array)) return kernel_of<Concat>(binding);
-  return builder_kernel(binding, Nulls::give_null, [](ColumnBuilder& out, auto arrays, size_t row) {
-    for (const Column& lists : arrays) {
-      const auto [offset, size] = list_at(lists, row);
-      for (size_t i = 0; i < size; ++i) out.child(0).append(*lists->children[0], offset + i);
-    }
-    out.close_row();
-  });
+  return column_kernel(joined_lists);
 }
 
 Signature resolve_concat_ws(const Arguments& arguments) {
@@ -225,11 +219,7 @@ Signature resolve_reverse(const Arguments& arguments) {
 
 KernelPtr bind_reverse(const Binding& binding) {
   if (!binding.result.is(array)) return kernel_of<Reverse>(binding);
-  return builder_kernel(binding, Nulls::give_null, [](ColumnBuilder& out, auto arrays, size_t row) {
-    const auto [offset, size] = list_at(arrays[0], row);
-    for (size_t i = size; i-- > 0;) out.child(0).append(*arrays[0]->children[0], offset + i);
-    out.close_row();
-  });
+  return column_kernel(reversed_arrays);
 }
 
 }  // namespace

@@ -1,0 +1,2 @@
+find_package(simdjson REQUIRED)
+graft_module(json FOLDERS . LIBRARIES simdjson::simdjson)
