@@ -2,6 +2,7 @@
 
 // SQL's order on slots: NaN equals NaN and is the greatest, and -0.0 equals 0.0.
 
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 
@@ -11,13 +12,13 @@ namespace graft::functions {
 
 template <class T>
 bool sql_equal(const T& a, const T& b) {
-  if constexpr (std::floating_point<T>) return (a == b) | ((a != a) & (b != b));
+  if constexpr (std::floating_point<T>) return (a == b) | (std::isnan(a) && std::isnan(b));
   return a == b;
 }
 
 template <class T>
 bool sql_less(const T& a, const T& b) {
-  if constexpr (std::floating_point<T>) return !(a >= b) & (a == a);
+  if constexpr (std::floating_point<T>) return !(a >= b) & !std::isnan(a);
   return a < b;
 }
 
