@@ -17,7 +17,7 @@ using enum TypeId;
 DataType options_type() { return DataType::map(string, string); }
 
 Expr options_at(const Arguments& arguments, size_t i, Context& context) {
-  const Expr none = Literal(Value::of_parts(options_type(), {}));
+  Expr none = Literal(Value::of_parts(options_type(), {}));
   if (i >= arguments.size()) return none;
   Expr options = folded(arguments[i], context);
   const Value* value = constant_value(options);

@@ -5,6 +5,7 @@
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "graft/algebra/data/calendar_interval.h"
 #include "graft/algebra/data/text.h"
@@ -36,6 +37,15 @@ std::optional<Value> from_number(const Item& item, DataType type) {
     return stored(type, *number - 256);
   }
   return type.is_integral() ? plainly(item.text, type) : std::nullopt;
+}
+
+// The commonest values, without a Value in between.
+template <class T>
+bool append_integer(const Item& item, ColumnBuilder& out) {
+  T value = 0;
+  if (std::from_chars(item.text.begin(), item.text.end(), value).ec != std::errc()) return false;
+  out.append_slot(&value);
+  return true;
 }
 
 }  // namespace
@@ -132,6 +142,10 @@ Converter::Fit Converter::append_list(const Item& list, const Target& target,
 }
 
 bool Converter::append_scalar(const Item& item, ColumnBuilder& out) const {
+  if (item.kind == Kind::integer && out.type().is(bigint))
+    return append_integer<int64_t>(item, out);
+  if (item.kind == Kind::integer && out.type().is(integer))
+    return append_integer<int32_t>(item, out);
   if (!out.type().is(string)) {
     const auto value = scalar(item, out.type());
     if (value) out.append(*value);

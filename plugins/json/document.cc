@@ -14,7 +14,8 @@ namespace {
 namespace ondemand = simdjson::ondemand;
 
 bool skip_digits(std::string_view& text) {
-  const auto count = std::ranges::find_if_not(text, absl::ascii_isdigit) - text.begin();
+  const auto count =
+      std::ranges::find_if_not(text, [](char c) { return c >= '0' && c <= '9'; }) - text.begin();
   text.remove_prefix(count);
   return count > 0;
 }
@@ -71,6 +72,7 @@ class DocumentParser::State {
     // The `!` keeps the bracket from closing an array that the text leaves open.
     constexpr std::string_view closer = " !]";
     items_.clear();
+    has_escapes_ = text.find('\\') != std::string_view::npos;
     padded_.assign(1, '[').append(text).append(closer).append(simdjson::SIMDJSON_PADDING, ' ');
     ondemand::document document;
     ondemand::array wrapper;
@@ -87,10 +89,13 @@ class DocumentParser::State {
   bool add(ondemand::value value, std::string_view key, int depth) {
     const std::string_view token = absl::StripTrailingAsciiWhitespace(value.raw_json_token());
     const size_t index = items_.size();
-    Item& item = items_.emplace_back(Item{.text = token, .key = key});
+    Item& item = items_.emplace_back();
+    item.text = token;
+    item.key = key;
     if (token.starts_with('"')) {
       item.kind = Kind::string;
-      return !value.get_string(true).get(item.text);
+      item.text = token.substr(1, token.size() - 2);
+      return !has_escapes_ || !value.get_string(true).get(item.text);
     }
     if (token != "[" && token != "{") {
       const auto kind = kind_of_word(token, leniency_);
@@ -121,17 +126,17 @@ class DocumentParser::State {
     if (value.get_object().get(object)) return false;
     for (auto result : object) {
       ondemand::field member;
-      std::string_view key;
-      if (std::move(result).get(member) || member.unescaped_key(true).get(key) ||
-          !add(member.value(), key, depth)) {
-        return false;
-      }
+      if (std::move(result).get(member)) return false;
+      std::string_view key = member.escaped_key();
+      if (has_escapes_ && member.unescaped_key(true).get(key)) return false;
+      if (!add(member.value(), key, depth)) return false;
     }
     return true;
   }
 
   Leniency leniency_;
   ondemand::parser parser_;
+  bool has_escapes_ = false;
   std::string padded_;
   std::vector<Item> items_;
 };
