@@ -5,6 +5,7 @@
 
 #include "graft/algebra/plans/contracts.h"
 #include "graft/analyzer/parser/sql_parser.h"
+#include "graft/analyzer/resolution/windows.h"
 #include "graft/analyzer/rules.h"
 
 GRAFT_PLUGIN(module) {
@@ -31,14 +32,14 @@ GRAFT_PLUGIN(module) {
           {"Functions",
            Strategy::on_demand,
            {ResolveCases(), ExpandConditionals(), ExpandOperatorFunctions(),
-            ResolveGroupingFunctions(), ResolveFunctions()}},
+            ResolveGroupingFunctions(), ResolveWindows(), ResolveFunctions()}},
           {"Coercion",
            Strategy::on_demand,
            {CoerceArithmetic(), CoerceComparisons(), CoerceBooleans(), CoerceStrings(),
             CoerceBranches(), CoerceInSubqueries()}},
           {"Diagnosis", Strategy::on_demand, {ExplainTypeMismatches(), ExplainMisplacedSyntax()}},
           {"Clock", Strategy::once, {FixCurrentTime()}},
-          {"Checks", Strategy::once, {CheckRandomValues()}},
+          {"Checks", Strategy::once, {CheckWindows(), CheckRandomValues()}},
       });
   module.contract(phases::analysis, stays_resolved);
   module.contract(phases::analysis, no_dangling_columns);

@@ -5,6 +5,7 @@
 #include <absl/strings/match.h>
 
 #include "graft/algebra/algebra.h"
+#include "graft/algebra/expressions/unresolved_window.h"
 #include "graft/algebra/interfaces/source.h"
 #include "graft/algebra/plans/contracts.h"
 #include "graft/algebra/plans/physical.h"
@@ -100,6 +101,10 @@ GRAFT_RULE_TO(CheckFields, Problem) {
   GRAFT_CASE((key), SortExec(has(key), _, _)) {
     return unless(key.is(SortOrder), "has a key that is no SortOrder");
   };
+  GRAFT_CASE((partition, order, calls), WindowExec(partition, order, calls, _)) {
+    return unless(is_valid_window(partition, order, calls),
+                  "has a key or a call that does not fit");
+  };
   GRAFT_CASE((output, input), UnionExec(output, has(input))) {
     return unless(output_of(input).size() == output.size(), "has an input of another width");
   };
@@ -130,6 +135,11 @@ GRAFT_RULE_TO(CheckSyntax, Problem) {
   };
   GRAFT_CASE((order), Select.where(Select.order = order)) {
     return unless(all_are(order, SortOrder), "has a key that is no SortOrder");
+  };
+  GRAFT_CASE((order, start, end), WindowSpec(_, order, _, start, end)) {
+    const bool bounded = start && end && start.is(FrameBound) && end.is(FrameBound);
+    return unless(all_are(order, SortOrder) && (bounded || (!start && !end)),
+                  "needs SortOrders, and two FrameBounds or none");
   };
   GRAFT_CASE((inputs), SetOperation(inputs)) {
     return unless(inputs.size() > 1, "needs two inputs");

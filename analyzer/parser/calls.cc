@@ -1,6 +1,7 @@
 // `name(...)`, and the functions that have a syntax of their own.
 
 #include "graft/analyzer/parser/grammar.h"
+#include "graft/analyzer/parser/windows.h"
 
 namespace graft::parser {
 namespace {
@@ -80,20 +81,18 @@ Expr call_with_time_unit(Tokens& in, std::string name) {
   return {};
 }
 
-// The functions that can pass over NULLs take that as a last argument.
-void null_treatment(Tokens& in, UnresolvedFunctionNode& call) {
-  if (!in.at_any({"IGNORE", "RESPECT"}) || !in.at("NULLS", 1)) return;
+// The aggregates that can pass over NULLs take that as a last argument. For any other function,
+// this says whether IGNORE NULLS came.
+bool null_treatment(Tokens& in, UnresolvedFunctionNode& call) {
+  if (in.accept("RESPECT", "NULLS") || !in.accept("IGNORE", "NULLS")) return false;
   const Words functions = {"first", "last", "first_value", "last_value", "any_value"};
-  if (std::ranges::find(functions, call.name) == functions.end()) {
-    in.unsupported("IGNORE NULLS or RESPECT NULLS for this function");
-  }
-  if (in.at("IGNORE")) call.arguments.push_back(Literal(true));
-  in.take();
-  in.take();
+  if (std::ranges::find(functions, call.name) == functions.end()) return true;
+  call.arguments.push_back(Literal(true));
+  return false;
 }
 
 [[gnu::noinline]] Expr finish_call(Tokens& in, UnresolvedFunctionNode& call) {
-  null_treatment(in, call);
+  bool ignore_nulls = null_treatment(in, call);
   in.expect(")");
   if (call.name == "count" && call.arguments.size() == 1 && !call.distinct &&
       call.arguments[0] == Star(NameParts(), Exprs())) {
@@ -105,8 +104,13 @@ void null_treatment(Tokens& in, UnresolvedFunctionNode& call) {
     call.filter = expression(in);
     in.expect(")");
   }
-  null_treatment(in, call);
-  if (in.at("OVER") && !in.at_any({",", "FROM"}, 1)) in.unsupported("window functions");
+  ignore_nulls |= null_treatment(in, call);
+  if (Expr window = window_call(in, call, ignore_nulls)) return window;
+  if (ignore_nulls) {
+    throw Error("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
+                fmt::format("Without OVER, `{}` takes no IGNORE NULLS.", call.name),
+                in.since(in.position() - 2));
+  }
   return UnresolvedFunction(std::move(call.name), std::move(call.arguments), call.distinct,
                             std::move(call.filter));
 }

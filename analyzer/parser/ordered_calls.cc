@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "graft/analyzer/parser/grammar.h"
+#include "graft/analyzer/parser/windows.h"
 
 namespace graft::parser {
 namespace {
@@ -13,14 +14,7 @@ Error misuse(std::string_view kind, std::string_view name, std::string_view caus
           fmt::format("`{}` {}.", name, cause)};
 }
 
-Expr order_key(Tokens& in) {
-  Expr value = expression(in);
-  const bool ascending = !in.accept("DESC");
-  if (ascending) in.accept("ASC");
-  const bool nulls_first =
-      in.accept("NULLS", "FIRST") || (!in.accept("NULLS", "LAST") && ascending);
-  return SortOrder(std::move(value), ascending, nulls_first);
-}
+Expr order_key(Tokens& in) { return sort_order(in, expression(in)); }
 
 void expect_arguments(const UnresolvedFunctionNode& call, size_t least, size_t most) {
   if (call.arguments.size() >= least && call.arguments.size() <= most) return;

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
+#include "graft/algebra/plans/bag_operations.h"
 #include "graft/analyzer/parser/claims.h"
 #include "graft/analyzer/parser/grammar.h"
+#include "graft/analyzer/parser/windows.h"
 
 namespace graft::parser {
 namespace {
@@ -63,12 +65,7 @@ Expr multi_grouping(Tokens& in, Expr (*otherwise)(Tokens&)) {
 
 Expr sort_key(Tokens& in) {
   const size_t start = in.position();
-  Expr value = key(in);
-  const bool ascending = !in.accept("DESC");
-  if (ascending) in.accept("ASC");
-  const bool nulls_first =
-      in.accept("NULLS", "FIRST") || (!in.accept("NULLS", "LAST") && ascending);
-  return in.finish(start, SortOrder(std::move(value), ascending, nulls_first));
+  return in.finish(start, sort_order(in, key(in)));
 }
 
 // `source` is absent unless FROM came first.
@@ -87,8 +84,9 @@ Plan select(Tokens& in, Plan source) {
   }
   Exprs grouping = in.accept("GROUP", "BY") ? group_by(in) : Exprs();
   const Expr having = in.accept("HAVING") ? expression(in) : Expr();
-  return in.finish(start, Select(distinct, std::move(columns), std::move(grouping), having, {},
-                                 std::move(source)));
+  const Plan plan =
+      Select(distinct, std::move(columns), std::move(grouping), having, {}, std::move(source));
+  return with_named_windows(in, in.finish(start, plan));
 }
 
 Plan query_primary(Tokens& in) {
@@ -104,39 +102,36 @@ Plan query_primary(Tokens& in) {
   return in.finish(start, select_all(std::move(source)));
 }
 
-Plan intersection(Tokens& in) {
-  const size_t start = in.position();
-  Plan first = query_primary(in);
-  if (!in.at("INTERSECT")) return first;
-  Plans inputs{first};
-  while (in.accept("INTERSECT")) {
-    if (in.at("ALL")) in.unsupported("INTERSECT ALL");
-    in.accept("DISTINCT");
-    inputs.push_back(query_primary(in));
+// A run of one set operator, with ALL each time or never, becomes one node.
+Plans operands(Tokens& in, Plan first, Words spellings, Plan (*operand)(Tokens&)) {
+  Plans inputs{std::move(first)};
+  const bool all = in.at("ALL", 1);
+  while (in.at("ALL", 1) == all && in.accept_any(spellings)) {
+    in.accept_any({"ALL", "DISTINCT"});
+    inputs.push_back(operand(in));
   }
-  return in.finish(start, Intersect(std::move(inputs)));
+  return inputs;
 }
 
-// A run of one operator becomes one node.
+Plan intersection(Tokens& in) {
+  const size_t start = in.position();
+  Plan plan = query_primary(in);
+  while (in.at("INTERSECT")) {
+    const bool all = in.at("ALL", 1);
+    Plans inputs = operands(in, std::move(plan), {"INTERSECT"}, query_primary);
+    plan = in.finish(start, all ? IntersectAll(std::move(inputs)) : Intersect(std::move(inputs)));
+  }
+  return plan;
+}
+
 [[gnu::noinline]] Plan set_operation(Tokens& in, Plan first) {
-  Plans inputs{std::move(first)};
-  if (in.at("UNION") && in.at("ALL", 1)) {
-    while (in.accept("UNION", "ALL")) inputs.push_back(intersection(in));
-    return UnionAll(std::move(inputs));
-  }
+  const bool all = in.at("ALL", 1);
   if (in.at("UNION")) {
-    while (!in.at("ALL", 1) && in.accept("UNION")) {
-      in.accept("DISTINCT");
-      inputs.push_back(intersection(in));
-    }
-    return UnionDistinct(std::move(inputs));
+    Plans inputs = operands(in, std::move(first), {"UNION"}, intersection);
+    return all ? UnionAll(std::move(inputs)) : UnionDistinct(std::move(inputs));
   }
-  while (in.accept_any({"EXCEPT", "MINUS"})) {
-    if (in.at("ALL")) in.unsupported("EXCEPT ALL");
-    in.accept("DISTINCT");
-    inputs.push_back(intersection(in));
-  }
-  return Except(std::move(inputs));
+  Plans inputs = operands(in, std::move(first), {"EXCEPT", "MINUS"}, intersection);
+  return all ? ExceptAll(std::move(inputs)) : Except(std::move(inputs));
 }
 
 [[gnu::noinline]] Plan ordered_and_limited(Tokens& in, size_t start, Plan plan) {
@@ -148,7 +143,7 @@ Plan intersection(Tokens& in) {
   if (in.at_any({"SORT", "CLUSTER", "DISTRIBUTE"}) && in.at("BY", 1)) {
     in.unsupported("SORT BY, CLUSTER BY or DISTRIBUTE BY");
   }
-  if (in.at("WINDOW")) in.unsupported("window functions");
+  plan = with_named_windows(in, std::move(plan));
   const size_t limit = in.position();
   const Expr count = !in.accept("LIMIT", "ALL") && in.accept("LIMIT") ? expression(in) : Expr();
   const Expr offset = in.accept("OFFSET") ? expression(in) : Expr();

@@ -17,6 +17,8 @@ class Aggregation {
   Expr add_indicator(const Ref<UnresolvedFunctionKind>& use, DataType type, Context& context);
 
   bool is_empty() const { return collected_.empty(); }
+  // Aliases of the AggregateCalls.
+  const Exprs& calls() const { return aggregates_; }
   // Of the columns that were left behind.
   const ColumnSet& ids() const { return ids_; }
   bool is_read_by(const Expr& expr) const { return references(expr).intersects(ids_); }

@@ -10,6 +10,7 @@
 #include "graft/analyzer/resolution/lambdas.h"
 #include "graft/analyzer/resolution/resolver.h"
 #include "graft/analyzer/resolution/reuse.h"
+#include "graft/analyzer/resolution/windows.h"
 #include "graft/analyzer/rules.h"
 
 namespace graft::analyzer {
@@ -45,6 +46,9 @@ Expr value_of(const Lookup& found, Origin origin, Context& context) {
   if (found.is_result) value = copy_of(value, context);
   if (found.is_outer && !deterministic(value)) {
     throw unsupported("a subquery that reads the alias of a value that differs each time");
+  }
+  if (found.is_outer && has_window(value)) {
+    throw unsupported("a subquery that reads the alias of a window function");
   }
   if (value.is(Attribute)) value = value.at(origin);
   for (const std::string& field : found.match.fields) value = UnresolvedField(value, field);

@@ -4,6 +4,7 @@
 //   Sort
 //   Aggregate   DISTINCT
 //   Project     the results, and the other sort keys
+//   Window      one for each PARTITION BY and ORDER BY after OVER
 //   Filter      HAVING
 //   Aggregate   GROUP BY
 
@@ -16,6 +17,7 @@
 #include "graft/analyzer/resolution/columns.h"
 #include "graft/analyzer/resolution/resolver.h"
 #include "graft/analyzer/resolution/reuse.h"
+#include "graft/analyzer/resolution/windows.h"
 #include "graft/analyzer/rules.h"
 #include "graft/rules/registry.h"
 
@@ -130,7 +132,8 @@ class SelectResolver {
     ColumnSet read;
     for (const NamedColumn& result : results_.columns()) {
       read |= references(result.value);
-      if (!aggregation_.is_read_by(result.value)) keys.push_back(result.value);
+      if (aggregation_.is_read_by(result.value) || has_window(result.value)) continue;
+      keys.push_back(result.value);
     }
     if (!keys.empty() || !read.intersects(output_ids(input_->plan))) return keys;
     throw Error("UNRESOLVED_ALL_IN_GROUP_BY",
@@ -243,8 +246,16 @@ class SelectResolver {
     if (having_) plan = checked(Filter(having_, std::move(plan)), context_);
 
     if (!sort_keys_.empty()) return sorted(std::move(columns), plan);
-    NamedPlan result = project(std::move(columns), plan, context_);
+    NamedPlan result = results_of(std::move(columns), plan);
     return select_.distinct ? Named(result->names, distinct_rows(result->plan)) : result;
+  }
+
+  NamedPlan results_of(std::vector<NamedColumn> columns, const Plan& input) const {
+    std::vector<Expr*> values;
+    values.reserve(columns.size());
+    for (NamedColumn& column : columns) values.push_back(&column.value);
+    const Plan plan = compute_windows(values, input);
+    return project(std::move(columns), plan, context_);
   }
 
   Plan sorted(std::vector<NamedColumn> columns, const Plan& input) {
@@ -256,8 +267,8 @@ class SelectResolver {
       if (select_.distinct || !positions.try_emplace(key.value, columns.size()).second) continue;
       columns.push_back({to_string(key.value, Detail::brief), key.value});
     }
-    const NamedPlan projected = project(std::move(columns), input, context_);
-    const Plan plan = select_.distinct ? distinct_rows(projected->plan) : projected->plan;
+    const NamedPlan projected = results_of(std::move(columns), input);
+    Plan plan = select_.distinct ? distinct_rows(projected->plan) : projected->plan;
 
     Exprs order;
     for (const SortKey& key : sort_keys_) {
@@ -265,9 +276,11 @@ class SelectResolver {
           key.written.with(SortOrder.child = over_columns(key.value, positions, plan));
       order.push_back(resolve_alone(sort, context_));
     }
+    // After DISTINCT, a window that only ORDER BY has sees the distinct rows.
+    for (Expr& key : order) plan = compute_windows(std::array{&key}, plan);
     const auto& results = projected->names->columns();
     const Plan sort = Sort(std::move(order), plan);
-    if (results.size() == width) return Named(projected->names, sort);
+    if (output_of(plan).size() == width) return Named(projected->names, sort);
     return project({results.begin(), results.begin() + static_cast<ptrdiff_t>(width)}, sort,
                    context_);
   }

@@ -1,3 +1,5 @@
+#include "graft/algebra/plans/bag_operations.h"
+#include "graft/algebra/plans/window.h"
 #include "graft/analyzer/coercion/types.h"
 #include "graft/analyzer/resolution/resolver.h"
 #include "graft/analyzer/rules.h"
@@ -45,17 +47,35 @@ Plan union_of(Plans inputs, Context& context) {
   return Union(std::move(output), std::move(inputs));
 }
 
-// The rows of the first input that each other input has (semi) or lacks (anti). NULLs are equal.
+// NULLs are equal.
+Expr same_rows(const Plan& a, const Plan& b) {
+  Exprs equalities;
+  for (const AttributeRef& column : output_of(a)) {
+    equalities.push_back(EqualNullSafe(column, output_of(b)[equalities.size()]));
+  }
+  return conjunction(equalities);
+}
+
+// The rows of the first input that each other input has (semi) or lacks (anti).
 Plan matched_rows(JoinType type, const Plans& inputs) {
   Plan plan = comparable(inputs[0]);
   for (const Plan& other : std::span(inputs).subspan(1)) {
-    Exprs equalities;
-    for (const AttributeRef& column : output_of(plan)) {
-      equalities.push_back(EqualNullSafe(column, output_of(other)[equalities.size()]));
-    }
-    plan = Join(type, plan, other, conjunction(equalities));
+    plan = Join(type, plan, other, same_rows(plan, other));
   }
   return distinct_rows(plan);
+}
+
+// The same for each copy of a row: another input has the nth copy if it has n or more.
+Plan matched_copies(JoinType type, const Plans& inputs, Context& context) {
+  const Exprs columns = to_exprs(output_of(comparable(inputs[0])));
+  Plan plan = with_row_numbers(columns, {}, inputs[0], context);
+  const Expr copy = cast_to(output_of(plan).back(), TypeId::bigint);
+  for (const Plan& other : std::span(inputs).subspan(1)) {
+    const Expr count = new_alias(call("count", {Literal(1)}, context), "count", context);
+    plan = Join(type, plan, Aggregate(to_exprs(output_of(other)), Exprs{count}, other),
+                And(same_rows(inputs[0], other), LessThanOrEqual(copy, to_attribute(count))));
+  }
+  return Project(columns, plan);
 }
 
 }  // namespace
@@ -71,6 +91,16 @@ GRAFT_RULE_TO(ResolveSetOperations, Plan, .mandatory = true) {
   };
   GRAFT_CASE((inputs), Intersect(inputs)) {
     return named(matched_rows(JoinType::semi, widened("INTERSECT", inputs, context)));
+  };
+  GRAFT_CASE((inputs), IntersectAll(inputs)) {
+    const Plans operands = widened("INTERSECT ALL", inputs, context);
+    return named(matched_copies(JoinType::semi, operands, context));
+  };
+  GRAFT_CASE((inputs), ExceptAll(inputs)) {
+    const Plans operands = widened("EXCEPT ALL", inputs, context);
+    const Plans others(operands.begin() + 1, operands.end());
+    const Plan removed = others.size() == 1 ? others[0] : union_of(others, context);
+    return named(matched_copies(JoinType::anti, {operands[0], removed}, context));
   };
   GRAFT_CASE((inputs), Except(inputs)) {
     return named(matched_rows(JoinType::anti, widened("EXCEPT", inputs, context)));

@@ -2,6 +2,7 @@
 // case here are judged by PlanFacts::estimate_rows.
 
 #include "graft/algebra/algebra.h"
+#include "graft/algebra/plans/window.h"
 #include "graft/planner/cost/columns.h"
 #include "graft/planner/cost/costs.h"
 #include "graft/planner/cost/estimator.h"
@@ -122,6 +123,16 @@ GRAFT_RULE_TO(EstimateNodes, std::optional<Estimate>) {
   GRAFT_CASE((child), Sort(_, child)) {
     const Estimate& input = estimate(child, context);
     return after_work(input, input.rows * sorting_cost(input.rows));
+  };
+  GRAFT_CASE((partition, child), Window(partition, _, _, child)) {
+    // Only a filter on a partition key gets below it.
+    Estimate result = estimate(child, context);
+    const ColumnSet keys = references(partition);
+    const double cost = result.rows * sorting_cost(result.rows);
+    for (auto& [id, column] : result.columns) {
+      column.avoidable_cost = keys.contains(id) ? column.avoidable_cost + cost : 0;
+    }
+    return result;
   };
   GRAFT_CASE((output, inputs), Union(output, inputs)) {
     return estimate_union(output, inputs, context.get<Estimator>());

@@ -1,5 +1,6 @@
 // Correlated conditions are pulled up, from the leaves to the top, where they become a join's. Most
-// nodes let them pass, and an Aggregate lets equalities pass by grouping on their inner sides.
+// nodes let them pass, and an Aggregate lets equalities pass by grouping on their inner sides. A
+// Window partitions on them, and a Limit becomes a Window that numbers the rows.
 //
 // Where that is not enough, the plan is "grounded": joined with its domain, the distinct values of
 // the outer columns that it reads. The domain's columns then stand in for those, and all that is
@@ -7,9 +8,11 @@
 
 #include "graft/planner/logical/decorrelation.h"
 
+#include "graft/algebra/plans/window.h"
 #include "graft/planner/logical/building.h"
 #include "graft/planner/logical/domains.h"
 #include "graft/planner/logical/properties.h"
+#include "graft/planner/logical/sorts.h"
 
 namespace graft::optimizer {
 namespace {
@@ -33,6 +36,8 @@ class Decorrelator {
   struct Flat : Decorrelated {
     // The rows are those that some outer row asks for, and the conditions say only which.
     bool grounded = false;
+    // The SortOrders that the rows follow, over columns of `plan`, for a Limit further up.
+    Exprs order{};
   };
 
   Flat flatten(const Plan& inner) {
@@ -84,9 +89,9 @@ class Decorrelator {
                     })));
   }
 
-  // The columns of the plan that its conditions read, which must reach the top.
+  // The columns of the plan that its conditions and its order read, which must reach the top.
   static Exprs carried_columns(const Flat& flat) {
-    const ColumnSet read = references(flat.conditions);
+    const ColumnSet read = references(flat.conditions) | references(flat.order);
     return without_repeats(only(columns_of(flat.plan),
                                 [&](const Expr& column) { return read.contains(id_of(column)); }));
   }
@@ -136,6 +141,7 @@ class Decorrelator {
   Flat grounded(const Flat& flat) {
     if (flat.grounded) return flat;
     Flat result = domain();
+    result.order = flat.order;
     const Exprs conditions = substituted(flat.conditions, stand_ins(result));
     result.plan = flat.plan == one_row()
                       ? filtered(result.plan, conditions)
@@ -177,28 +183,50 @@ class Decorrelator {
     return flat;
   }
 
-  // Groups by `keys` and by what the conditions compare, so that each outer row finds its own
-  // groups.
-  Flat grouped(Flat flat, Exprs keys, Exprs calls) {
+  // Whether the conditions keep or drop all the rows that agree on their inner sides.
+  bool has_only_equalities(const Flat& flat) const {
     const auto can_wait = [&](const Expr& condition) {
       return key_in(flat, condition) ||
              (deterministic(condition) && reads_only(condition, correlated_));
     };
-    if (!std::ranges::all_of(flat.conditions, can_wait)) flat = grounded(flat);
-    const bool safe = all_harmless(keys) && has_harmless_inputs(calls);
-    localized(concatenated(keys, calls), flat, safe);
-    keys = inlined(keys, stand_ins(flat));
-    calls = inlined(calls, stand_ins(flat));
+    return std::ranges::all_of(flat.conditions, can_wait);
+  }
 
+  Flat with_equalities(const Flat& flat) {
+    return has_only_equalities(flat) ? flat : grounded(flat);
+  }
+
+  // Names those inner sides, and has the conditions read them by name.
+  Exprs take_inner_sides(Flat& flat) const {
+    Exprs sides;
     for (Expr& condition : flat.conditions) {
       const auto key = key_in(flat, condition);
       if (!key) continue;
-      const Expr& inner_side = key->first;
-      keys.push_back(inner_side.is(Attribute) ? inner_side
-                                              : new_alias(inner_side, "key", context_));
+      sides.push_back(key->first.is(Attribute) ? key->first
+                                               : new_alias(key->first, "key", context_));
       condition = Ref<ComparisonKind>(condition).with(
-          Comparison.left = key->second, Comparison.right = Expr(to_attribute(keys.back())));
+          Comparison.left = key->second, Comparison.right = Expr(to_attribute(sides.back())));
     }
+    return sides;
+  }
+
+  // The same, as columns of the plan: each outer row finds its own partitions.
+  Exprs partition_keys(Flat& flat) const {
+    const Exprs sides = without_repeats(take_inner_sides(flat));
+    flat.plan = with_columns(flat.plan, sides);
+    return to_exprs(to_attributes(sides));
+  }
+
+  // Groups by `keys` and by what the conditions compare, so that each outer row finds its own
+  // groups.
+  Flat grouped(const Flat& input, Exprs keys, Exprs calls) {
+    Flat flat = with_equalities(input);
+    flat.order.clear();
+    const bool safe = all_harmless(keys) && has_harmless_inputs(calls);
+    localized(concatenated(keys, calls), flat, safe);
+    calls = inlined(calls, stand_ins(flat));
+    keys = inlined(keys, stand_ins(flat));
+    keys = concatenated(keys, take_inner_sides(flat));
     // With no keys, it would give a row even where no input row meets the conditions.
     if (keys.empty()) keys.push_back(new_alias(Literal(true), "any", context_));
     flat.plan = Aggregate(without_repeats(keys), calls, flat.plan);
@@ -240,6 +268,7 @@ class Decorrelator {
   Flat flatten_join(const JoinNode& join) {
     Flat l = flat_of(join.left);
     Flat r = flat_of(join.right);
+    l.order = r.order = {};
     if (join.type == full) return flatten_full_join(grounded(l), grounded(r), join.condition);
     if (join.type == right || (join.type == inner && r.grounded)) std::swap(l, r);
     const Exprs on = concatenated(r.conditions, conjuncts(join.condition));
@@ -302,6 +331,7 @@ class Decorrelator {
   }
 
   Flat flatten_expand(const Attributes& output, const Exprs& tuples, Flat flat) {
+    flat.order.clear();
     Exprs rows = localized(tuples, flat);
     const Exprs carried = carried_columns(flat);
     const Attributes added = successors(carried);
@@ -312,22 +342,66 @@ class Decorrelator {
     return flat;
   }
 
-  // A Sort, a Limit or a plugin's node: the conditions move up through it if a filter could move
-  // down.
+  Flat flatten_window(const WindowNode& window) {
+    Flat flat = with_equalities(flat_of(window.child));
+    const Exprs keys = concatenated(window.partition, window.order);
+    localized(concatenated(keys, window.calls), flat,
+              all_harmless(keys) && has_harmless_inputs(window.calls));
+    const Substitution local = stand_ins(flat);
+    const Exprs partition =
+        concatenated(partition_keys(flat), substituted(window.partition, local));
+    flat.plan = Window(without_repeats(partition), substituted(window.order, local),
+                       substituted(window.calls, local), flat.plan);
+    flat.order.clear();
+    return flat;
+  }
+
+  Flat flatten_sort(const SortNode& sort) {
+    Flat flat = flat_of(sort.child);
+    flat.order = localized(sort.order, flat);
+    flat.plan = Sort(flat.order, flat.plan);
+    return flat;
+  }
+
+  Flat flatten_limit(const LimitNode& limit) {
+    if (limit.offset == 0 && has_at_most(limit.count.value_or(UINT64_MAX), limit.child)) {
+      return flat_of(limit.child);
+    }
+    Flat flat = flat_of(limit.child);
+    if (flat.order.empty() && !flat.grounded && !has_only_equalities(flat)) {
+      // The join with the domain would lose the order in which the rows come.
+      flat.plan = with_row_numbers({}, {}, flat.plan, context_);
+      flat.order = {SortOrder(output_of(flat.plan).back(), true, true)};
+    }
+    flat = with_equalities(flat);
+    const Exprs partition = partition_keys(flat);
+    const Plan rows = flat.order.empty() ? flat.plan : unsorted(flat.plan);
+    flat.plan = with_row_numbers(partition, flat.order, rows, context_);
+
+    const Expr number = output_of(flat.plan).back();
+    const auto bound = [](uint64_t count) { return std::min<uint64_t>(count, INT32_MAX); };
+    const auto up_to = [&](uint64_t count) {
+      return LessThanOrEqual(number, Literal(static_cast<int32_t>(bound(count))));
+    };
+    Exprs kept;
+    if (limit.offset > 0) kept.push_back(Not(up_to(limit.offset)));
+    if (limit.count) kept.push_back(up_to(bound(limit.offset) + bound(*limit.count)));
+    flat.plan = filtered(flat.plan, kept);
+    return flat;
+  }
+
+  // A plugin's node: the conditions move up through it if a filter could move down.
   Flat flatten_other(const Plan& node) {
     const Plans children = node.children();
     if (children.size() == 1) {
       Flat flat = flat_of(children[0]);
+      flat.order.clear();
       const Exprs local = localized(node.children<Expr>(), flat);
       auto next = local.begin();
       flat.plan = node.map_children<Expr>([&](const Expr&) { return *next++; })
                       .map_children([&](const Plan&) { return flat.plan; });
       const ColumnSet read = references(flat.conditions) & output_ids(flat.plan.children()[0]);
       const std::optional<ColumnSet>& passes = flat.plan.facts().passes[0];
-      const bool cuts_nothing =
-          node.is(Limit) && node.as(Limit)->offset == 0 &&
-          has_at_most(node.as(Limit)->count.value_or(UINT64_MAX), children[0]);
-      if (cuts_nothing) return flat_of(children[0]);
       if (all_deterministic(flat.conditions) &&
           (read.empty() || (passes && passes->includes(read)))) {
         return flat;
@@ -335,8 +409,7 @@ class Decorrelator {
     }
     throw unsupported_subquery(
         "ACCESSING_OUTER_QUERY_COLUMN_IS_NOT_ALLOWED",
-        fmt::format("A subquery cannot read the outer query's columns under {}.",
-                    node.is(Limit) ? "LIMIT or OFFSET" : node.kind().name),
+        fmt::format("A subquery cannot read the outer query's columns under {}.", node.kind().name),
         node);
   }
 
@@ -357,6 +430,9 @@ class Decorrelator {
     if (const auto* join = node.as(Join)) return flatten_join(*join);
     if (const auto* join = node.as(MarkJoin)) return flatten_mark_join(*join);
     if (const auto* all = node.as(Union)) return flatten_union(*all);
+    if (const auto* window = node.as(Window)) return flatten_window(*window);
+    if (const auto* sort = node.as(Sort)) return flatten_sort(*sort);
+    if (const auto* limit = node.as(Limit)) return flatten_limit(*limit);
     return flatten_other(node);
   }
 

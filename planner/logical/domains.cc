@@ -1,5 +1,6 @@
 #include "graft/planner/logical/domains.h"
 
+#include "graft/algebra/plans/window.h"
 #include "graft/planner/logical/building.h"
 #include "graft/planner/logical/properties.h"
 
@@ -14,7 +15,7 @@ constexpr uint32_t largest_domain = 2000;
 bool keeps_first_child_rows(const Plan& plan) {
   const auto* join = plan.as(Join);
   if (join) return join->type == left || join->type == single;
-  return plan.is(Project) || plan.is(Sort) || plan.is(MarkJoin);
+  return plan.is(Project) || plan.is(Sort) || plan.is(Window) || plan.is(MarkJoin);
 }
 
 // The child that has all the values of `columns` that `plan` has, if there is one.
@@ -53,8 +54,9 @@ Plan domain_source(Plan plan, const ColumnSet& columns) {
   // The filters that are passed on the way still apply: they may be what guards the subquery.
   Exprs conditions;
   while (const Plan child = child_with(columns, plan)) {
-    const bool copyable =
-        deterministic(plan) && plan.size() <= largest_domain && !contains(plan, Limit);
+    // A second run of a Limit or a Window may break ties in another way.
+    const bool copyable = deterministic(plan) && plan.size() <= largest_domain &&
+                          !contains(plan, Limit) && !contains(plan, Window);
     if (copyable && !keeps_first_child_rows(plan)) break;
     conditions = conditions_below(plan, child, std::move(conditions));
     plan = child;

@@ -1,3 +1,4 @@
+#include "graft/algebra/plans/window.h"
 #include "graft/planner/logical/building.h"
 #include "graft/planner/logical/rules.h"
 
@@ -67,6 +68,12 @@ Plan pruned(const Plan& plan) {
                when(has_spare(node))) {
       const Exprs kept = only(aggregates, is_needed);
       return keys.empty() && kept.empty() ? one_row() : keep(Aggregate(keys, kept, child));
+    };
+    GRAFT_CASE((window, calls, child), window = Window(_, _, calls, child),
+               when(has_spare(window))) {
+      const Exprs kept = only(calls, is_needed);
+      if (kept.empty()) return Project(only(columns_of(child), is_needed), child);
+      return keep(window.with(Window.calls = kept));
     };
     GRAFT_CASE((left, mark), MarkJoin(left, _, _, _, mark), when(!is_needed(mark))) {
       return Project(only(columns_of(left), is_needed), left);

@@ -1,24 +1,11 @@
+#include "graft/planner/logical/sorts.h"
+
 #include "graft/planner/logical/building.h"
 #include "graft/planner/logical/properties.h"
 #include "graft/planner/logical/rules.h"
 
 namespace graft::optimizer {
 namespace {
-
-// The same rows in any order.
-Plan unsorted(const Plan& plan) {
-  Plans above;
-  Plan below = plan;
-  while (below.may_contain(Sort) && (below.is(Project) || below.is(Filter))) {
-    above.push_back(std::exchange(below, below.children()[0]));
-  }
-  if (!below.is(Sort) || !deterministic(plan)) return plan;
-  below = below.as(Sort)->child;
-  for (; !above.empty(); above.pop_back()) {
-    below = above.back().map_children([&](const Plan&) { return below; });
-  }
-  return below;
-}
 
 bool ignores_order(const Plan& aggregate) {
   const auto ignores = [](const Ref<AggregateCallKind>& call) {
@@ -32,6 +19,20 @@ bool ignores_order(const Plan& aggregate) {
 bool has_sort(const Plan& plan) { return plan.may_contain(Sort); }
 
 }  // namespace
+
+Plan unsorted(const Plan& plan) {
+  Plans above;
+  Plan below = plan;
+  while (below.may_contain(Sort) && (below.is(Project) || below.is(Filter))) {
+    above.push_back(std::exchange(below, below.children()[0]));
+  }
+  if (!below.is(Sort) || !deterministic(plan)) return plan;
+  below = below.as(Sort)->child;
+  for (; !above.empty(); above.pop_back()) {
+    below = above.back().map_children([&](const Plan&) { return below; });
+  }
+  return below;
+}
 
 // EliminateSorts: an order that nothing can see is not made.
 //   SELECT max(a) FROM (FROM t ORDER BY b)   =>   SELECT max(a) FROM t

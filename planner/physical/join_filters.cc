@@ -1,6 +1,7 @@
 // Passes what a join learns on its build side down to the scans of its probe side.
 
 #include "graft/algebra/interfaces/row_estimates.h"
+#include "graft/algebra/plans/window.h"
 #include "graft/planner/cost/columns.h"
 #include "graft/planner/cost/costs.h"
 #include "graft/planner/cost/descend.h"
@@ -143,6 +144,13 @@ class FilterPlacer {
       filter.steady |= filter.under_risk;
       return position < aggregate->keys.size() &&
              give(children[0], filter, without_alias(aggregate->keys[position]));
+    }
+    if (const auto* window = node.as(WindowExec)) {
+      // A partition loses all of its rows or none. It may hold both 0.0 and -0.0.
+      filter.steady = true;
+      const Expr column = output[position];
+      return !type_of(column).is_floating() && std::ranges::count(window->partition, column) > 0 &&
+             give(children[0], filter, column);
     }
     if (node.is(UnionExec)) {
       for (Task& input : children) give(input, filter, output_of(input.node)[position]);

@@ -1,6 +1,7 @@
 // Strategies for the nodes that have one input, and for unions.
 
 #include "graft/algebra/algebra.h"
+#include "graft/algebra/plans/window.h"
 #include "graft/planner/cost/costs.h"
 #include "graft/planner/physical/conjunct_order.h"
 #include "graft/planner/physical/rules.h"
@@ -83,6 +84,11 @@ GRAFT_RULE_TO(PlanBasicOperators, Candidate, .mandatory = true) {
   GRAFT_CASE((order, child), Sort(order, child)) {
     const double rows = rows_of(child, context);
     return {SortExec(order, std::nullopt, PlanLater(child)), rows * sorting_cost(rows)};
+  };
+  GRAFT_CASE((partition, order, calls, child), Window(partition, order, calls, child)) {
+    const double rows = rows_of(child, context);
+    return {WindowExec(partition, order, calls, PlanLater(child)),
+            rows * (sorting_cost(rows) + expression_cost(calls))};
   };
   GRAFT_CASE((count, offset, child), Limit(count, offset, child)) {
     return {LimitExec(count, offset, PlanLater(child))};

@@ -2,6 +2,7 @@
 
 #include "graft/algebra/algebra.h"
 #include "graft/algebra/plans/physical.h"
+#include "graft/algebra/plans/window.h"
 #include "graft/planner/cost/descend.h"
 #include "graft/planner/physical/rules.h"
 
@@ -83,9 +84,9 @@ std::vector<Task> ask_children(Task& task) {
   const Physicals children = node.children();
   if (children.empty()) return {};
 
-  if (node.is(FilterExec) || node.is(JoinFilterExec) || node.is(LimitExec) || node.is(SortExec)) {
-    return {
-        {children[0], task.wanted | read_by(node), node.is(SortExec) ? Fit::tight : Fit::loose}};
+  const bool stores = node.is(SortExec) || node.is(WindowExec);
+  if (node.is(FilterExec) || node.is(JoinFilterExec) || node.is(LimitExec) || stores) {
+    return {{children[0], task.wanted | read_by(node), stores ? Fit::tight : Fit::loose}};
   }
   if (node.is(ProjectExec) || node.is(HashAggregateExec) || node.is(ExpandExec)) {
     return {{children[0], read_by(node), Fit::loose}};

@@ -1,5 +1,6 @@
 #include "graft/plugins/functions/collections/families.h"
 #include "graft/plugins/functions/library.h"
+#include "graft/plugins/functions/windows/families.h"
 
 GRAFT_PLUGIN(module) {
   using namespace graft::functions;
@@ -37,6 +38,8 @@ GRAFT_PLUGIN(module) {
   define_stepping(module);
   define_miscellany(module);
   define_range(module);
+  define_ranking(module);
+  define_offsets(module);
   define_counts(module);
   define_sums(module);
   define_extremes(module);

@@ -11,6 +11,7 @@ namespace {
 // come up again, and never past the other limit.
 constexpr size_t cached_groups = size_t{1} << 15;
 constexpr size_t max_groups = size_t{1} << 21;
+constexpr size_t groups_per_sample = 256;
 constexpr size_t prefetch_distance = 16;
 
 }  // namespace
@@ -77,12 +78,22 @@ inline std::byte* GroupTable::add_group(size_t row) {
   store(group + layout_.hash_offset(), hash);
   layout_.key.keep(keys_[row], group + layout_.key_offset(), arena_);
   ++indexed_;
+  if (hash % groups_per_sample == 0) [[unlikely]]
+    sample(hash);
   return group;
+}
+
+void GroupTable::sample(uint64_t hash) {
+  if (sampled_.size() < max_groups / groups_per_sample) {
+    made_again_ += sampled_.insert(hash).second ? 0 : 1;
+  } else {
+    made_again_ = 0;  // no index would hold them all
+  }
 }
 
 void GroupTable::make_room(size_t new_groups) {
   if (indexed_ + new_groups <= index_.capacity()) return;
-  const bool keys_come_again = lookups_ - indexed_ > indexed_ / 32;
+  const bool keys_come_again = lookups_ - indexed_ > indexed_ / 32 || made_again_ > sampled_.size();
   if (index_.capacity() >= (keys_come_again ? max_groups : cached_groups)) {
     index_ = GroupIndex(index_.capacity());
     indexed_ = lookups_ = 0;

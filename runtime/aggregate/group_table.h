@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/flat_hash_set.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -86,6 +88,7 @@ class GroupTable {
   Arena& arena() { return arena_; }
 
  private:
+  void sample(uint64_t hash);
   void make_room(size_t new_groups);
   std::byte* add_group(size_t row);
 
@@ -96,6 +99,9 @@ class GroupTable {
   size_t indexed_ = 0;
   size_t lookups_ = 0;  // since the index was last empty
   bool forgot_ = false;
+  // The hashes of a few of the groups, which show keys that come again only after being forgotten.
+  absl::flat_hash_set<uint64_t> sampled_;
+  size_t made_again_ = 0;
 
   RowBatch keys_;
   std::vector<uint32_t> run_starts_;

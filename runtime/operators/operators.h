@@ -14,6 +14,7 @@ Rule RunUnion();
 Rule RunExpand();
 Rule RunLimit();
 Rule RunSort();
+Rule RunWindow();
 Rule RunHashAggregate();
 Rule RunHashJoin();
 Rule RunJoinFilter();

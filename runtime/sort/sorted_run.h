@@ -23,6 +23,11 @@ struct SortEntry {
   uint64_t key_goes_on : 1;  // past the prefix
   std::byte* row;
 
+  bool ties_with(const SortEntry& other) const {
+    return prefix[0] == other.prefix[0] && prefix[1] == other.prefix[1] &&
+           (!key_goes_on || load<StringRef>(row) == load<StringRef>(other.row));
+  }
+
   friend bool operator<(const SortEntry& a, const SortEntry& b) {
     if (a.prefix[0] != b.prefix[0]) return a.prefix[0] < b.prefix[0];
     if (a.prefix[1] != b.prefix[1]) return a.prefix[1] < b.prefix[1];

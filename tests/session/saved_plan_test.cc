@@ -23,6 +23,8 @@ constexpr Stage stages[] = {Stage::parsed, Stage::analyzed, Stage::optimized, St
 const char* const queries[] = {
     "SELECT a, sum(b * 1.5), count(DISTINCT s) FILTER (WHERE a > 1) FROM t WHERE b < 900 "
     "GROUP BY ROLLUP(a) ORDER BY 1 LIMIT 4",
+    "SELECT lag(s) IGNORE NULLS OVER w, sum(b) FILTER (WHERE a > 1) OVER (ORDER BY b RANGE 5 "
+    "PRECEDING), count(*) OVER () FROM t WINDOW w AS (PARTITION BY a ORDER BY b) ORDER BY b",
     "WITH u AS (SELECT * FROM t WHERE s LIKE '%7') SELECT u.b, r.id FROM u JOIN range(5000) r "
     "ON r.id = u.b AND r.id > u.a WHERE u.a IN (SELECT a FROM t x WHERE x.b > u.b) OR u.b = 7 "
     "ORDER BY 1",

@@ -1,1 +1,1 @@
-"""TPC-H on Graft and on DuckDB, side by side."""
+"""TPC-H and TPC-DS on Graft and on DuckDB, side by side."""

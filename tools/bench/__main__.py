@@ -9,8 +9,10 @@ from collections import defaultdict
 from pathlib import Path
 
 from tools.bench.answers import difference
+from tools.bench.dialect import for_duckdb
 from tools.bench.engines import DuckDB, Engine, Graft, QueryError
 from tools.bench.suites import Suite, environment
+from tools.bench.ties import follows, tied_runs
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -22,7 +24,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--rounds", type=int, default=5, help="fresh processes for each engine")
     parser.add_argument("--queries", type=int, nargs="+", help="by number; default: all")
     suites = ["tpch", "tpcds"]
-    parser.add_argument("--suite", nargs="+", choices=suites, default=["tpch"])
+    parser.add_argument("--suite", nargs="+", choices=suites, default=suites)
     storages = ["cached", "parquet"]
     parser.add_argument("--storage", nargs="+", choices=storages, default=storages)
     parser.add_argument("--skip-tiers", action="store_true", help="check only graft.codegen=auto")
@@ -34,11 +36,13 @@ class Comparison:
 
     def __init__(self, arguments: argparse.Namespace, suite: Suite, storage: str) -> None:
         self.arguments = arguments
+        self.suite = suite.name
         self.storage = storage
         self.title = f"{suite.title} SF{arguments.scale:g}, {storage}"
         self.tables = suite.tables(arguments.scale)
         texts = suite.queries()
-        self.queries = {number: texts[number] for number in arguments.queries or texts}
+        numbers = arguments.queries or texts
+        self.queries = {number: texts[number] for number in numbers if number in texts}
         self.faults: set[str] = set()
 
     def start(self, python: Path) -> tuple[Graft, DuckDB]:
@@ -50,8 +54,13 @@ class Comparison:
         return graft, duckdb
 
     def race(self, graft: Engine, duckdb: Engine, number: int, tier: str) -> tuple[float, float]:
-        ours, theirs = (engine.run(self.queries[number]) for engine in (graft, duckdb))
-        if fault := difference(ours.rows, theirs.rows):
+        text = for_duckdb(self.suite, number, self.queries[number])
+        ours, theirs = graft.run(self.queries[number]), duckdb.run(text)
+        fault = difference(ours.rows, theirs.rows)
+        if fault and not (
+            len(ours.rows) == len(theirs.rows)
+            and follows(ours.rows, tied_runs(duckdb, text, len(theirs.rows[0])))
+        ):
             self.faults.add(f"{self.title}, Q{number}, graft.codegen={tier}: {fault}")
         return ours.seconds, theirs.seconds
 
@@ -105,6 +114,8 @@ def main() -> int:
     suites = [Suite(name, arguments.cache) for name in arguments.suite]
     for suite, storage in itertools.product(suites, arguments.storage):
         comparison = Comparison(arguments, suite, storage)
+        if not comparison.queries:
+            continue
         try:
             if not arguments.skip_tiers:
                 comparison.check_tiers(python)

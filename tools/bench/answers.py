@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from tools.bench.engines import Rows
+from tools.bench.engines import Row, Rows
 
 FRACTION = re.compile(r"-?\d+\.\d+")
 
@@ -19,10 +19,14 @@ def same_cell(ours: str | None, theirs: str | None) -> bool:
     return abs(Decimal(ours) - Decimal(theirs)) <= half_last_digit + double_error
 
 
+def same_row(ours: Row, theirs: Row) -> bool:
+    return len(ours) == len(theirs) and all(map(same_cell, ours, theirs))
+
+
 def difference(ours: Rows, theirs: Rows) -> str | None:
     if len(ours) != len(theirs):
         return f"{len(ours)} rows, but DuckDB has {len(theirs)}"
     for number, (our_row, their_row) in enumerate(zip(ours, theirs, strict=True), start=1):
-        if len(our_row) != len(their_row) or not all(map(same_cell, our_row, their_row)):
+        if not same_row(our_row, their_row):
             return f"row {number} is {our_row}, but DuckDB has {their_row}"
     return None

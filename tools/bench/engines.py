@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-Rows = list[list[str | None]]
+Row = list[str | None]
+Rows = list[Row]
 
 # DuckDB is timed inside its process, up to an Arrow table. Graft is timed from outside, so it alone
 # pays for the pipe and for printing its rows.

@@ -7,6 +7,7 @@
 #include "graft/algebra/algebra.h"
 #include "graft/tools/check/expressions.h"
 #include "graft/tools/check/tables.h"
+#include "graft/tools/check/windows.h"
 
 namespace graft::check {
 namespace {
@@ -80,6 +81,7 @@ class Generator {
         {5, {"Project", "ProjectExec", "Select"}, &Generator::project},
         {4, {"Aggregate", "HashAggregateExec", "Select"}, &Generator::aggregate},
         {0, {"Expand", "ExpandExec"}, &Generator::grouping_sets},
+        {3, {"Window", "WindowExec"}, &Generator::window},
         {7, {"Join", "HashJoinExec", "JoinFilterExec", "UnresolvedJoin"}, &Generator::join},
         {2, {"MarkJoin"}, &Generator::mark_join},
         {1, {"Sort", "SortExec"}, &Generator::sort},
@@ -122,6 +124,7 @@ class Generator {
     if (wish.asks_for("SortOrder")) {
       return {.role = Role::sort, .parts = {sort_key(wish)}, .inputs = {relation(depth - 1)}};
     }
+    if (wish.asks_for("WindowCall")) return window_with(depth, {}, wish);
     if (wish.asks_for("AggregateCall") ||
         (wish.asks_for("UnresolvedFunction") && random_.percent(30))) {
       Term term = aggregate(depth, {});
@@ -254,6 +257,27 @@ class Generator {
     return term;
   }
 
+  Term window(int depth, const Wish& wish) {
+    return window_with(depth, wish, wish.at("calls.0.child", random_));
+  }
+
+  Term window_with(int depth, const Wish& wish, const Wish& call) {
+    Term term{.role = Role::window,
+              .text = window_frame(random_),
+              .parts = {window_call(expressions_, call, random_)},
+              .inputs = {input(depth, wish)}};
+    const Wish keys = wish.at("partition", random_);
+    for (size_t i = 0, count = keys.is(Shape::value) ? 0 : length(keys, 0, 2); i < count; ++i) {
+      const Place key{.depth = random_.percent(85) ? -1 : 1};
+      term.parts.push_back(expressions_.scalar({}, key, element(keys, i)));
+    }
+    const Wish order = wish.at("order", random_);
+    for (size_t i = 0, count = order.is(Shape::value) ? 0 : length(order, 0, 2); i < count; ++i) {
+      term.parts.push_back(sort_key(element(order, i)));
+    }
+    return term;
+  }
+
   Term join(int depth, const Wish& wish) {
     const Wish wanted = wish.at("type", random_);
     std::vector<const char*> words;
@@ -326,7 +350,8 @@ class Generator {
   }
 
   Term set_operation(int depth, const Wish& wish) {
-    constexpr std::array words{"UNION ALL", "UNION ALL", "UNION", "INTERSECT", "EXCEPT"};
+    constexpr std::array words{"UNION ALL", "UNION ALL",     "UNION ALL", "UNION",
+                               "INTERSECT", "INTERSECT ALL", "EXCEPT",    "EXCEPT ALL"};
     Term term{.role = Role::set_operation, .text = wish.kind() ? words[0] : random_.pick(words)};
     const Wish inputs = wish.at("inputs", random_);
     const size_t count = std::max<size_t>(length(inputs, 2, random_.percent(80) ? 2 : 3), 2);

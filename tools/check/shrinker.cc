@@ -141,6 +141,7 @@ Terms plainer_operators(const Term& term) {
   Terms found;
   if (term.role == Role::join) found.emplace_back(term).text = "JOIN";
   if (term.role == Role::aggregate) found.emplace_back(term).text = "$0";
+  if (term.role == Role::window) found.emplace_back(term).text = "";
   if (term.role == Role::limit) found.emplace_back(term).text = "LIMIT 1";
   return found;
 }

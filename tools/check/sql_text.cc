@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "graft/tools/check/values.h"
+#include "graft/tools/check/windows.h"
 
 namespace graft::check {
 namespace {
@@ -86,6 +87,18 @@ std::string filled(const std::string& form, const Texts& parts) {
   return absl::StrReplaceAll(form, holes);
 }
 
+// A total order breaks ties by every column that may be read.
+void break_ties(Texts& keys, Columns& columns) {
+  for (Visible& column : columns) {
+    const auto has_it = [&](const std::string& key) { return key.starts_with(column.name + " "); };
+    if (column.trust != Trust::exact) {
+      column.trust = Trust::arbitrary;
+    } else if (std::ranges::none_of(keys, has_it)) {
+      keys.push_back(column.name);
+    }
+  }
+}
+
 class Printer {
  public:
   explicit Printer(const Trial& trial) : trial_(trial) {}
@@ -153,6 +166,8 @@ class Printer {
       case Role::project:
       case Role::aggregate:
         return select(relation(term.inputs[0], outer), term.parts, term.text, outer);
+      case Role::window:
+        return window(term, outer);
       case Role::join:
         return join(term, outer);
       case Role::sort:
@@ -226,6 +241,40 @@ class Printer {
     return block;
   }
 
+  // Shrinking may take any part away.
+  Block window(const Term& term, const Columns& outer) {
+    Block input = relation(term.inputs[0], outer);
+    const Columns scope = joined({}, input.columns, Side::any);
+    Term call{.role = Role::aggregate_call, .type = TypeId::bigint, .text = "count(*)"};
+    Texts partition;
+    Texts order;
+    bool by_number = false;
+    for (const Term& part : term.parts) {
+      if (part.role == Role::aggregate_call) {
+        call = part;
+      } else if (part.role == Role::sort_key) {
+        by_number = order.empty() && part.parts[0].type.is_numeric();
+        order.push_back(expression(part, scope));
+      } else {
+        partition.push_back(expression(part, scope));
+      }
+    }
+    const WindowNeeds needs = needs_of(call, term.text);
+    const std::string frame = needs.frame && (by_number || !needs.one_number) ? term.text : "";
+    if (needs.total_order) break_ties(order, input.columns);
+    if (order.empty() && (!needs.frame || needs.total_order || !frame.empty())) order = {"true"};
+
+    Texts clauses;
+    if (!partition.empty()) clauses.push_back("PARTITION BY " + listed(partition));
+    if (!order.empty()) clauses.push_back("ORDER BY " + listed(order));
+    if (!frame.empty()) clauses.push_back(frame);
+    const std::string text = expression(call, scope);
+    input.columns.push_back({new_name(), call.type, call.number, call.trust});
+    return {fmt::format("SELECT *, {} OVER ({}) AS {} FROM {}", text, absl::StrJoin(clauses, " "),
+                        input.columns.back().name, input.before(Clause::select)),
+            Clause::select, input.columns};
+  }
+
   Block join(const Term& term, const Columns& outer) {
     const Block left = relation(term.inputs[0], outer);
     const Block right = relation(term.inputs[1], outer);
@@ -241,22 +290,11 @@ class Printer {
         Clause::join, tests_only ? left.columns : with_both({})};
   }
 
-  // A total order breaks ties by every column that may be read.
   Block sort(const Term& term, const Columns& outer, bool total) {
     Block block = relation(term.inputs[0], outer);
     Texts keys;
     for (const Term& key : term.parts) keys.push_back(expression(key, block.columns));
-    for (Visible& column : block.columns) {
-      if (!total) break;
-      const auto has_it = [&](const std::string& key) {
-        return key.starts_with(column.name + " ");
-      };
-      if (column.trust != Trust::exact) {
-        column.trust = Trust::arbitrary;
-      } else if (std::ranges::none_of(keys, has_it)) {
-        keys.push_back(column.name);
-      }
-    }
+    if (total) break_ties(keys, block.columns);
     return {block.before(Clause::order) + " ORDER BY " + listed(keys), Clause::order,
             block.columns};
   }

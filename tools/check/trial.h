@@ -26,6 +26,7 @@ enum class Role : uint8_t {
   filter,         // the condition
   project,        // the columns
   aggregate,      // "ROLLUP($0)" or the like; the keys and the aggregate_calls
+  window,         // the frame; an aggregate_call, the partition's keys and the sort_keys
   join,           // "LEFT JOIN"; the condition
   sort,           // the sort_keys
   limit,          // "LIMIT 1 OFFSET 2"
