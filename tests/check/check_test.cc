@@ -88,7 +88,7 @@ TEST(Check, FiresEveryOptionalBuiltInRuleAndFindsNothing) {
     }
     for (RuleReport report : check_rules(options)) {
       // A few rules want a rare shape.
-      if (report.compared == 0) report = check_rules({.rules = {report.rule}, .queries = 2000})[0];
+      if (report.compared == 0) report = check_rules({.rules = {report.rule}, .queries = 5000})[0];
       EXPECT_GT(report.compared, 0) << report.rule;
       EXPECT_FALSE(report.finding) << report_text({&report, 1}, 1);
     }
