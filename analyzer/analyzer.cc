@@ -3,6 +3,7 @@
 // or (Name, Plan) placed among them sees typed children; a rule before "Resolution" sees the plan
 // as it was parsed, and one after it sees only the nodes of logical.h.
 
+#include "graft/algebra/interfaces/expanded_function.h"
 #include "graft/algebra/plans/contracts.h"
 #include "graft/analyzer/parser/sql_parser.h"
 #include "graft/analyzer/resolution/windows.h"
@@ -13,6 +14,9 @@ GRAFT_PLUGIN(module) {
   using namespace graft::analyzer;
 
   module.provide("sql", parser::sql_parser());
+  for (const char* name : expanded_function_names()) {
+    module.provide(name, std::make_shared<ExpandedFunction>());
+  }
   module.phase(
       phases::analysis,
       {
@@ -28,7 +32,7 @@ GRAFT_PLUGIN(module) {
           {"Names",
            Strategy::on_demand,
            {ExpandArguments(), ResolveLambdas(), RefuseStrayLambdas(), ResolveColumns(),
-            ResolveFields(), ResolveSubqueries()}},
+            ResolveFields(), ResolveSubqueries(), ResolveSessionFunctions()}},
           {"Functions",
            Strategy::on_demand,
            {ResolveCases(), ExpandConditionals(), ExpandOperatorFunctions(),
@@ -39,6 +43,7 @@ GRAFT_PLUGIN(module) {
             CoerceBranches(), CoerceInSubqueries()}},
           {"Diagnosis", Strategy::on_demand, {ExplainTypeMismatches(), ExplainMisplacedSyntax()}},
           {"Clock", Strategy::once, {FixCurrentTime()}},
+          {"Padding", Strategy::once, {PadComparisons()}},
           {"Checks", Strategy::once, {CheckWindows(), CheckRandomValues()}},
       });
   module.contract(phases::analysis, stays_resolved);

@@ -2,6 +2,8 @@
 
 // The rules of the analysis phase. analyzer.cc puts them in order.
 
+#include <span>
+
 #include "graft/rules/rule.h"
 
 namespace graft::analyzer {
@@ -27,9 +29,13 @@ Rule ResolveSubqueries();
 Rule ResolveCases();
 Rule ExpandConditionals();
 Rule ExpandOperatorFunctions();
+Rule ResolveSessionFunctions();
 Rule ResolveGroupingFunctions();
 Rule ResolveFunctions();
 Rule FixCurrentTime();
+
+// The functions that those rules expand, and so are in no registry.
+std::span<const char* const> expanded_function_names();
 
 // coercion/
 Rule CoerceArithmetic();
@@ -38,6 +44,7 @@ Rule CoerceBooleans();
 Rule CoerceStrings();
 Rule CoerceBranches();
 Rule CoerceInSubqueries();
+Rule PadComparisons();
 
 // checks/
 Rule ExplainTypeMismatches();

@@ -56,11 +56,13 @@ void Scheduler::run(size_t morsels, absl::FunctionRef<void(Task&, size_t)> work)
   if (morsels == 0) return;
   Pipeline pipeline{morsels_so_far_, morsels, resources_.cancelled};
   morsels_so_far_ += morsels;
+  if (progress_) ++progress_->pipelines;
   resources_.workers.run(std::min(morsels, resources_.workers.size()), [&](size_t worker) {
     const MemoryBudget::Use budget(resources_.memory);
     try {
       for (size_t index = pipeline.next++; index < morsels; index = pipeline.next++) {
         MorselTask task(pipeline, worker, index);
+        if (progress_) progress_->share.store(task.progress(), std::memory_order_relaxed);
         if (task.wants_more()) work(task, index);
       }
     } catch (...) {

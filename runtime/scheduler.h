@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "graft/runtime/progress.h"
 #include "graft/runtime/query.h"
 
 namespace graft {
@@ -10,7 +11,9 @@ namespace graft {
 // Runs the pipelines of one query, one after another, each on all the workers.
 class Scheduler {
  public:
-  explicit Scheduler(Resources resources) : resources_(std::move(resources)) {}
+  // `progress` may be null.
+  explicit Scheduler(Resources resources, JobProgress* progress = nullptr)
+      : resources_(std::move(resources)), progress_(progress) {}
 
   const Resources& resources() const { return resources_; }
   // As Execution::for_each_morsel. The first error stops every worker, and is thrown from here.
@@ -18,6 +21,7 @@ class Scheduler {
 
  private:
   Resources resources_;
+  JobProgress* progress_;
   uint64_t morsels_so_far_ = 0;
 };
 

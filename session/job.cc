@@ -11,7 +11,7 @@ namespace graft {
 
 struct Job::State {
   State(std::shared_ptr<SessionState> owner, Tracer* tracer)
-      : session(std::move(owner)), catalog(session->tables) {
+      : session(std::move(owner)), catalog(session->tables, session->current_variables()) {
     const std::scoped_lock lock(session->mutex);
     settings = session->settings;
     options = {.excluded_rules = settings->excluded_rules(),
@@ -20,6 +20,8 @@ struct Job::State {
     context.provide<const Registry>(session->registry);
     context.provide<const Settings>(*settings);
     context.provide<const Catalog>(catalog);
+    context.provide<const SessionValues>(catalog);
+    context.provide(progress);
     context.provide<const Evaluator>(constant_evaluator());
     context.provide<const RunOptions>(options);
     session->cancel_flags.insert(&cancelled);
@@ -34,14 +36,17 @@ struct Job::State {
   std::shared_ptr<const Settings> settings;
   RunOptions options;
   Context context;
+  JobProgress progress;
   std::atomic<bool> cancelled = false;
 };
 
 Job::Job(std::shared_ptr<SessionState> session, Tracer* tracer)
     : state_(std::make_shared<State>(std::move(session), tracer)) {}
 
-Statement Job::parse(std::string_view text) const {
-  return sql_parser(session().registry)->statement(text, context());
+Statement Job::parse(std::string_view text, const Parameters& parameters) const {
+  Context with_parameters(&context());
+  with_parameters.provide<const Parameters>(parameters);
+  return sql_parser(session().registry)->statement(text, with_parameters);
 }
 
 Result Job::execute(const Statement& statement) const {
@@ -59,6 +64,7 @@ Result Job::execute(const Statement& statement) const {
   return *std::move(outcome);
 }
 
+const JobProgress& Job::progress() const { return state_->progress; }
 Context& Job::context() const { return state_->context; }
 SessionState& Job::session() const { return *state_->session; }
 const StatementCatalog& Job::catalog() const { return state_->catalog; }

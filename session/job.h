@@ -5,7 +5,9 @@
 #include <string_view>
 
 #include "graft/algebra/interfaces/phases.h"
+#include "graft/algebra/interfaces/session_values.h"
 #include "graft/rules/phase.h"
+#include "graft/runtime/progress.h"
 #include "graft/runtime/query.h"
 #include "graft/session/result.h"
 
@@ -35,8 +37,10 @@ class Job {
   Job(std::shared_ptr<SessionState> session, Tracer* tracer);
 
   // Absent if the text has only space, comments and `;`.
-  Statement parse(std::string_view text) const;
+  Statement parse(std::string_view text, const Parameters& parameters = {}) const;
   Result execute(const Statement& statement) const;
+  // Any thread may read this while the job runs.
+  const JobProgress& progress() const;
 
   // For the rules that run statements:
   Context& context() const;

@@ -10,8 +10,8 @@
 namespace graft {
 namespace {
 
-Statement require_statement(Job& job, std::string_view text) {
-  Statement statement = job.parse(text);
+Statement require_statement(Job& job, std::string_view text, const Parameters& parameters = {}) {
+  Statement statement = job.parse(text, parameters);
   if (!statement) throw Error("PARSE_EMPTY_STATEMENT", "The text holds no statement.");
   return statement;
 }
@@ -26,9 +26,9 @@ Session::Session(const SessionOptions& options)
   add(session_module());
 }
 
-Result Session::sql(std::string_view text) {
+Result Session::sql(std::string_view text, const Parameters& parameters) {
   Job job = start();
-  return job.execute(require_statement(job, text));
+  return job.execute(require_statement(job, text, parameters));
 }
 
 QueryPlans Session::query(std::string_view text, Tracer* tracer) {
@@ -69,7 +69,8 @@ void Session::register_table(const std::string& name, const std::filesystem::pat
 
 void Session::register_table(const std::string& name, std::shared_ptr<const Relation> relation) {
   const auto lock = state_->tables.lock_for_change();
-  state_->tables.put(key_for({name}, Space::temporary), {{.relation = std::move(relation)}});
+  state_->tables.put(state_->tables.key_for({name}, Space::temporary),
+                     {{.relation = std::move(relation)}});
 }
 
 }  // namespace graft

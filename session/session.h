@@ -35,8 +35,8 @@ class Session {
  public:
   explicit Session(const SessionOptions& options = {});
 
-  // Runs one statement.
-  Result sql(std::string_view text);
+  // Runs one statement: `sql("SELECT :n + 1", {.named = {{"n", 41}}})`.
+  Result sql(std::string_view text, const Parameters& parameters = {});
   // Parses one query. Its later phases run when they are asked for.
   QueryPlans query(std::string_view text, Tracer* tracer = nullptr);
   // For a caller that parses and executes in steps of its own.

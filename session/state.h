@@ -11,7 +11,7 @@
 #include "graft/rules/registry.h"
 #include "graft/runtime/query.h"
 #include "graft/session/excluded_rules.h"
-#include "graft/session/table_store.h"
+#include "graft/session/statement_catalog.h"
 
 namespace graft {
 
@@ -31,6 +31,11 @@ struct SessionState {
     settings = std::move(changed);
   }
 
+  std::shared_ptr<const Variables> current_variables() {
+    const std::scoped_lock lock(mutex);
+    return variables;
+  }
+
   Registry registry;
   WorkerPool workers;
   std::shared_ptr<MemoryBudget> memory;
@@ -38,6 +43,7 @@ struct SessionState {
 
   std::mutex mutex;  // for what follows
   std::shared_ptr<const Settings> settings = std::make_shared<Settings>();
+  std::shared_ptr<const Variables> variables = std::make_shared<Variables>();
   absl::flat_hash_set<std::atomic<bool>*> cancel_flags;
 };
 

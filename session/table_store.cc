@@ -10,10 +10,14 @@
 namespace graft {
 namespace {
 
-bool is_in_default_schema(const TableName& name) {
-  const size_t parts = name.size();
-  return parts <= 3 && (parts < 2 || absl::EqualsIgnoreCase(name[parts - 2], "default")) &&
-         (parts < 3 || absl::EqualsIgnoreCase(name[0], "spark_catalog"));
+// Whether what comes before the last `parts` is the session's catalog, or nothing.
+bool is_in_catalog(const TableName& name, size_t parts) {
+  return name.size() <= parts ||
+         (name.size() == parts + 1 && absl::EqualsIgnoreCase(name[0], session_catalog));
+}
+
+Error no_database(const TableName& name) {
+  return {"SCHEMA_NOT_FOUND", fmt::format("There is no database {}.", quoted_name(name))};
 }
 
 }  // namespace
@@ -22,95 +26,145 @@ std::string quoted_name(const TableName& name) {
   return fmt::format("`{}`", fmt::join(name, "`.`"));
 }
 
-TableKey key_for(const TableName& name, Space space) {
-  if (space == Space::temporary && name.size() > 1) {
-    throw Error("TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS",
-                fmt::format("A temporary view's name has one part, unlike {}.", quoted_name(name)));
-  }
-  if (!is_in_default_schema(name)) {
-    throw Error("SCHEMA_NOT_FOUND",
-                fmt::format("There is no schema {}; the only one is `spark_catalog`.`default`.",
-                            quoted_name({name.begin(), name.end() - 1})));
-  }
-  return {space, absl::AsciiStrToLower(name.back())};
+TableName TableKey::full_name() const {
+  if (database.empty()) return {name};
+  if (is_temporary()) return {database, name};
+  return {session_catalog, database, name};
 }
 
-std::optional<TableStore::Found> TableStore::find(const TableName& name) const {
-  if (!is_in_default_schema(name)) return std::nullopt;
-  for (const Space space : {Space::temporary, Space::schema}) {
-    if (space == Space::temporary && name.size() > 1) continue;
-    TableKey key = key_for(name, space);
-    if (auto table = at(key)) return Found{std::move(key), std::move(table)};
+TableKey TableStore::key_for(const TableName& name, Space space) const {
+  std::string last = absl::AsciiStrToLower(name.back());
+  if (space == Space::schema) {
+    const TableName database(name.begin(), name.end() - 1);
+    return {require_database(database.empty() ? TableName{current_database()} : database), last};
   }
-  return std::nullopt;
+  if (name.size() == 1) return {"", last};
+  if (name.size() == 2 && absl::EqualsIgnoreCase(name[0], global_database)) {
+    return {global_database, last};
+  }
+  throw Error("TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS",
+              fmt::format("A temporary view's name has one part, unlike {}.", quoted_name(name)));
+}
+
+std::optional<TableStore::Found> TableStore::find(const TableName& name,
+                                                  const std::string& current) const {
+  if (!is_in_catalog(name, 2)) return std::nullopt;
+  TableKey key{name.size() > 1 ? absl::AsciiStrToLower(name[name.size() - 2]) : "",
+               absl::AsciiStrToLower(name.back())};
+  auto table = at(key);
+  if (!table && name.size() == 1) {
+    key.database = current;
+    table = at(key);
+  }
+  if (!table) return std::nullopt;
+  return Found{std::move(key), std::move(table)};
 }
 
 std::shared_ptr<const StoredTable> TableStore::at(const TableKey& key) const {
   const std::scoped_lock lock(mutex_);
-  const auto found = in(key.space).find(key.name);
-  return found == in(key.space).end() ? nullptr : found->second;
+  const auto found = tables_.find(key);
+  return found == tables_.end() ? nullptr : found->second;
+}
+
+std::vector<TableStore::Found> TableStore::all() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<Found> found;
+  found.reserve(tables_.size());
+  for (const auto& [key, table] : tables_) found.push_back({key, table});
+  return found;
 }
 
 std::vector<std::string> TableStore::names() const {
-  const std::scoped_lock lock(mutex_);
+  const std::string current = current_database();
   std::vector<std::string> names;
-  for (const Tables& tables : spaces_) {
-    for (const auto& [name, table] : tables) names.push_back(name);
+  for (const auto& [key, table] : all()) {
+    const bool is_near = key.database.empty() || key.database == current;
+    names.push_back(is_near ? key.name : key.database + "." + key.name);
   }
   std::ranges::sort(names);
   names.erase(std::unique(names.begin(), names.end()), names.end());
   return names;
 }
 
+std::map<std::string, std::string> TableStore::databases() const {
+  const std::scoped_lock lock(mutex_);
+  return databases_;
+}
+
+std::string TableStore::current_database() const {
+  const std::scoped_lock lock(mutex_);
+  return current_;
+}
+
+std::string TableStore::database_key(const TableName& name) {
+  if (!is_in_catalog(name, 1)) throw no_database(name);
+  return absl::AsciiStrToLower(name.back());
+}
+
+std::string TableStore::require_database(const TableName& name) const {
+  std::string key = database_key(name);
+  const std::scoped_lock lock(mutex_);
+  if (!databases_.contains(key)) throw no_database(name);
+  return key;
+}
+
 void TableStore::put(const TableKey& key, StoredTable table) {
   const std::scoped_lock lock(mutex_);
-  drop_caches_of(key.name);
-  for (const std::string& read : table.cache_reads) readers_[read].insert(key.name);
-  in(key.space)[key.name] = std::make_shared<const StoredTable>(std::move(table));
+  forget_readers_of(key.name);
+  for (const std::string& read : table.cache_reads) readers_[read].insert(key);
+  tables_[key] = std::make_shared<const StoredTable>(std::move(table));
 }
 
 void TableStore::erase(const TableKey& key) {
   const std::scoped_lock lock(mutex_);
-  drop_caches_of(key.name);
-  in(key.space).erase(key.name);
-}
-
-void TableStore::set_cache(const TableKey& key, std::shared_ptr<const Relation> rows,
-                           TableNames reads) {
-  const std::scoped_lock lock(mutex_);
-  for (const std::string& read : reads) readers_[read].insert(key.name);
-  auto& table = in(key.space).at(key.name);
-  table = std::make_shared<const StoredTable>(table->definition, std::move(rows), std::move(reads));
+  forget_readers_of(key.name);
+  tables_.erase(key);
 }
 
 void TableStore::drop_caches_of(const std::string& name) {
+  const std::scoped_lock lock(mutex_);
+  forget_readers_of(name);
+}
+
+void TableStore::set_cache(const TableKey& key, CatalogEntry rows, TableNames reads) {
+  const std::scoped_lock lock(mutex_);
+  store_cache(key, std::move(rows), std::move(reads));
+}
+
+void TableStore::add_database(const std::string& name, std::string comment) {
+  const std::scoped_lock lock(mutex_);
+  databases_[name] = std::move(comment);
+}
+
+void TableStore::erase_database(const std::string& name) {
+  const std::scoped_lock lock(mutex_);
+  databases_.erase(name);
+}
+
+void TableStore::use(const std::string& database) {
+  const std::scoped_lock lock(mutex_);
+  forget_readers_of(current_database_name);
+  current_ = database;
+}
+
+void TableStore::store_cache(const TableKey& key, CatalogEntry rows, TableNames reads) {
+  for (const std::string& read : reads) readers_[read].insert(key);
+  auto& stored = tables_.at(key);
+  StoredTable table = *stored;
+  table.cache = std::move(rows);
+  table.cache_reads = std::move(reads);
+  stored = std::make_shared<const StoredTable>(std::move(table));
+}
+
+void TableStore::forget_readers_of(const std::string& name) {
   const auto readers = readers_.extract(name);
   if (readers.empty()) return;
-  for (const std::string& reader : readers.mapped()) {
-    for (Tables& tables : spaces_) {
-      const auto found = tables.find(reader);
-      if (found == tables.end() || !found->second->cache_reads.contains(name)) continue;
-      found->second = std::make_shared<const StoredTable>(found->second->definition);
+  for (const TableKey& reader : readers.mapped()) {
+    const auto found = tables_.find(reader);
+    if (found != tables_.end() && found->second->cache_reads.contains(name)) {
+      store_cache(reader, {}, {});
     }
   }
-}
-
-std::optional<CatalogEntry> StatementCatalog::find(const TableName& name) const {
-  const auto [seen, is_new] = seen_.try_emplace(name);
-  if (is_new) seen->second = store_.find(name);
-  if (!seen->second) return std::nullopt;
-  const StoredTable& table = *seen->second->table;
-  return table.cache ? CatalogEntry{.relation = table.cache} : table.definition;
-}
-
-TableNames StatementCatalog::reads() const {
-  TableNames names;
-  for (const auto& [name, found] : seen_) {
-    if (!found) continue;
-    names.insert(found->key.name);
-    names.insert(found->table->cache_reads.begin(), found->table->cache_reads.end());
-  }
-  return names;
 }
 
 }  // namespace graft

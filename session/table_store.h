@@ -3,11 +3,13 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
-#include <array>
+#include <compare>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,41 +17,65 @@
 
 namespace graft {
 
-// A temporary view hides what has its name in the schema `spark_catalog.default`.
+inline constexpr auto session_catalog = "spark_catalog";
+// Holds the global temporary views. It is not among the databases.
+inline constexpr auto global_database = "global_temp";
+
+// A temporary view hides what has its name in the current database.
 enum class Space : uint8_t { temporary, schema };
 
+// Both parts are in lower case.
 struct TableKey {
-  Space space;
-  std::string name;  // the last part, in lower case
+  std::string database;  // empty for a temporary view that is not global
+  std::string name;
 
-  bool operator==(const TableKey&) const = default;
+  bool is_temporary() const { return database.empty() || database == global_database; }
+  // A name that means this key whatever the current database is.
+  TableName full_name() const;
+  auto operator<=>(const TableKey&) const = default;
 };
 
-// The key under which a name is created. Throws if the name does not suit the space.
-TableKey key_for(const TableName& name, Space space);
 // As in messages: `default`.`t`.
 std::string quoted_name(const TableName& name);
 
-// Names as in a TableKey.
+// The last parts of names, in lower case.
 using TableNames = absl::flat_hash_set<std::string>;
 
 struct StoredTable {
   CatalogEntry definition;
   // After CACHE TABLE: the rows, and every name that they were computed from.
-  std::shared_ptr<const Relation> cache{};
+  CatalogEntry cache{};
   TableNames cache_reads{};
+  // The ColumnDefinitions of a table that CREATE TABLE keeps in memory. The last
+  // `partition_columns` of them partition it.
+  Exprs columns{};
+  size_t partition_columns = 0;
 };
 
-// A session's tables and views. Safe to use from several threads.
+// A session's databases, tables and views. Safe to use from several threads.
 class TableStore {
  public:
   struct Found {
     TableKey key;
     std::shared_ptr<const StoredTable> table;
   };
-  std::optional<Found> find(const TableName& name) const;
+  // Names without a database are in `current`.
+  std::optional<Found> find(const TableName& name, const std::string& current) const;
+  std::optional<Found> find(const TableName& name) const { return find(name, current_database()); }
   std::shared_ptr<const StoredTable> at(const TableKey& key) const;
+  // In the order of their keys.
+  std::vector<Found> all() const;
   std::vector<std::string> names() const;
+  // The key under which a name is created. Throws if the name does not suit the space.
+  TableKey key_for(const TableName& name, Space space) const;
+
+  // Each with its comment.
+  std::map<std::string, std::string> databases() const;
+  std::string current_database() const;
+  // The database that a name would mean. Throws if it has too many parts for one.
+  static std::string database_key(const TableName& name);
+  // The same, but throws if there is none.
+  std::string require_database(const TableName& name) const;
 
   // A statement that changes the store holds this from its first look until it is done, so that no
   // change is lost and no cache is filled from old rows. Queries do not wait for it.
@@ -59,37 +85,29 @@ class TableStore {
   // Each drops the caches that were computed from this name.
   void put(const TableKey& key, StoredTable table);
   void erase(const TableKey& key);
-  // A null `rows` drops the cache.
-  void set_cache(const TableKey& key, std::shared_ptr<const Relation> rows, TableNames reads);
+  void drop_caches_of(const std::string& name);
+  // Empty `rows` drop the cache.
+  void set_cache(const TableKey& key, CatalogEntry rows, TableNames reads);
+
+  void add_database(const std::string& name, std::string comment);
+  // It has no tables.
+  void erase_database(const std::string& name);
+  void use(const std::string& database);
+
+  // What a cache has read if its query calls current_database().
+  static constexpr auto current_database_name = "current_database()";
 
  private:
-  using Tables = absl::flat_hash_map<std::string, std::shared_ptr<const StoredTable>>;
-
-  Tables& in(Space space) { return spaces_[static_cast<size_t>(space)]; }
-  const Tables& in(Space space) const { return spaces_[static_cast<size_t>(space)]; }
-  void drop_caches_of(const std::string& name);
+  void forget_readers_of(const std::string& name);
+  void store_cache(const TableKey& key, CatalogEntry rows, TableNames reads);
 
   std::mutex changing_;
   mutable std::mutex mutex_;
-  std::array<Tables, 2> spaces_;
-  // For each name, those whose caches have read it. Some may no longer do so.
-  absl::flat_hash_map<std::string, TableNames> readers_;
-};
-
-// The store as one statement sees it: a name keeps its meaning whatever other threads do meanwhile.
-class StatementCatalog : public Catalog {
- public:
-  explicit StatementCatalog(const TableStore& store) : store_(store) {}
-
-  std::optional<CatalogEntry> find(const TableName& name) const override;
-  std::vector<std::string> names() const override { return store_.names(); }
-
-  // What has been looked up so far, and what the caches among that were computed from.
-  TableNames reads() const;
-
- private:
-  const TableStore& store_;
-  mutable absl::flat_hash_map<TableName, std::optional<TableStore::Found>> seen_;
+  std::map<TableKey, std::shared_ptr<const StoredTable>> tables_;
+  std::map<std::string, std::string> databases_{{"default", "default database"}};
+  std::string current_ = "default";
+  // For each name, the tables whose caches have read it. Some may no longer do so.
+  absl::flat_hash_map<std::string, std::set<TableKey>> readers_;
 };
 
 }  // namespace graft

@@ -18,6 +18,10 @@ using TableName = std::vector<std::string>;
 struct CatalogEntry {
   std::shared_ptr<const Relation> relation{};
   Plan view{};
+  // With its catalog and database, where it has them.
+  TableName full_name{};
+  // For each of the relation's columns, the n of CHAR(n), or 0. May be empty.
+  std::vector<uint32_t> padded_lengths{};
 };
 
 // Where the analyzer looks up tables. Names ignore letter case.

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the parser gives. The plans inside are not analyzed.
+// What the parser gives. The plans inside are not analyzed. catalog_statements.h has more.
 
 #include <cstdint>
 #include <optional>
@@ -29,14 +29,6 @@ GRAFT_NODE(CreateView, Statement, (TableName, name), (Plan, query), (bool, tempo
 // where it is. `schema` may be empty.
 GRAFT_NODE(CreateSourceView, Statement, (TableName, name), (Schema, schema), (std::string, source),
            (Options, options), (bool, temporary), (IfExists, if_exists));
-
-// With a `schema`, or else AS `query`.
-GRAFT_NODE(CreateTable, Statement, (TableName, name), (Schema, schema), (Maybe<Plan>, query),
-           (IfExists, if_exists));
-
-// `columns` may be empty, for all of them in order.
-GRAFT_NODE(Insert, Statement, (TableName, name), (std::vector<std::string>, columns), (Plan, query),
-           (bool, overwrite));
 
 GRAFT_NODE(Drop, Statement, (TableName, name), (bool, view), (bool, if_exists));
 

@@ -36,6 +36,11 @@ Expr value_expression(Tokens& in);
 // An expression with an optional alias.
 Expr named_expression(Tokens& in);
 
+// parameters.cc
+bool at_parameter(const Tokens& in);
+Value parameter(Tokens& in);
+NameParts identifier_clause(Tokens& in);
+
 // primaries.cc
 Expr primary(Tokens& in);
 

@@ -47,7 +47,7 @@ Expr star(Tokens& in, NameParts qualifier) {
 
 [[gnu::noinline]] Expr leaf(Tokens& in) {
   if (in.accept("*")) return star(in, {});
-  if (in.at("?") || (in.at(":") && in.at_name(1))) in.unsupported("parameter markers");
+  if (at_parameter(in)) return Literal(parameter(in));
   if (in.at("=>", 1)) in.unsupported("named arguments");
   // Spark reserves none of these, but to read one as a column would only move the error.
   const bool keyword = in.at_any({"SELECT", "FROM", "WHERE", "AND", "OR", "WHEN", "THEN", "AS"}) ||
@@ -77,6 +77,7 @@ Expr atom(Tokens& in) {
   if (Expr constant = literal_expression(in)) return constant;
   if (in.accept("CASE")) return case_expression(in);
   if (!in.at_name() || !in.at("(", 1) || in.at_any({"SELECT", "FROM"})) return leaf(in);
+  if (in.at_identifier_clause() && !in.at("(", in.closing(1) + 1)) return leaf(in);
   if (at_query(in, 2) && in.accept("EXISTS")) return Exists(in.parenthesized(query));
   return function_call(in);
 }

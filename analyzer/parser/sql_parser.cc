@@ -7,11 +7,12 @@
 namespace graft::parser {
 namespace {
 
-Tokens tokens_of(std::string_view text, const Context& context) {
+Tokens tokens_of(std::string_view text, Context& context) {
   const auto* settings = context.find<const Settings>();
   const auto* registry = context.find<const Registry>();
   return Tokens(text, settings ? settings->time_zone() : absl::UTCTimeZone(),
-                registry ? claims_in(*registry) : std::vector<Claim>());
+                registry ? claims_in(*registry) : std::vector<Claim>(),
+                registry ? &context : nullptr);
 }
 
 void skip_semicolons(Tokens& in) {

@@ -1,151 +1,51 @@
-#include <absl/strings/str_join.h>
+#include "graft/analyzer/parser/statements.h"
+
 #include <fmt/format.h>
 
-#include "graft/algebra/data/text.h"
 #include "graft/algebra/plans/explain_analyze.h"
 #include "graft/analyzer/parser/claims.h"
-#include "graft/analyzer/parser/grammar.h"
 
 namespace graft::parser {
 namespace {
 
-// `(key [=] value, ...)`
-Options options(Tokens& in) {
-  Options found;
-  in.expect("(");
-  do {
-    const size_t start = in.position();
-    const std::string key = absl::AsciiStrToLower(
-        in.at(TokenKind::string) ? unquote(in.take()) : absl::StrJoin(in.dotted_name(), "."));
-    in.accept("=");
-    const auto value = literal(in);
-    if (!value || value->is_null()) in.fail("the option's value");
-    if (!found.emplace(key, cast_text(*value, in.zone())).second) {
-      throw Error("DUPLICATE_KEY", fmt::format("The option `{}` is given twice.", key),
-                  in.since(start));
-    }
-  } while (in.accept(","));
-  in.expect(")");
-  return found;
-}
-
-Schema optional_schema(Tokens& in) {
-  if (!in.at("(") || at_query(in, 1)) return {};
-  return in.parenthesized([](Tokens& in) { return in.list(column_definition); });
-}
-
-struct Storage {
-  std::string source;
-  Options options;
-};
-
-// Comments and properties are read, and not kept.
-Storage storage_clauses(Tokens& in) {
-  Storage storage;
-  while (true) {
-    if (in.accept("USING")) {
-      storage.source = absl::StrJoin(in.dotted_name(), ".");
-    } else if (in.accept("OPTIONS")) {
-      storage.options.merge(options(in));
-    } else if (in.accept("LOCATION")) {
-      storage.options["path"] = in.string();
-    } else if (in.accept("COMMENT")) {
-      in.string();
-    } else if (in.accept("TBLPROPERTIES")) {
-      options(in);
-    } else if (in.at_any({"PARTITIONED", "CLUSTERED", "CLUSTER"})) {
-      in.unsupported("partitioned or clustered tables");
-    } else {
-      return storage;
-    }
-  }
-}
-
-Statement create_table(Tokens& in, TableName name, IfExists if_exists) {
-  if (in.at("LIKE")) in.unsupported("CREATE TABLE LIKE");
-  Schema schema = optional_schema(in);
-  Storage storage = storage_clauses(in);
-  const bool has_query = in.at("AS") || at_query(in);
-  if (!storage.options.empty()) {
-    if (has_query) in.unsupported("writing a query's rows to a data source");
-    return CreateSourceView(std::move(name), std::move(schema),
-                            storage.source.empty() ? "parquet" : storage.source,
-                            std::move(storage.options), false, if_exists);
-  }
-  if (!schema.empty()) return CreateTable(std::move(name), std::move(schema), Plan(), if_exists);
-  if (!has_query) in.fail("a list of columns, OPTIONS or AS");
-  in.accept("AS");
-  return CreateTable(std::move(name), Schema(), query(in), if_exists);
-}
-
-std::string view_column(Tokens& in) {
+// `p = value`, or `p` alone.
+Expr partition_value(Tokens& in) {
+  const size_t start = in.position();
   std::string name = in.name();
-  if (in.accept("COMMENT")) in.string();
-  return name;
+  return in.finish(start, in.accept("=") ? UnresolvedAlias(value_expression(in), std::move(name))
+                                         : UnresolvedColumn(NameParts{std::move(name)}));
 }
 
-Statement create_view(Tokens& in, TableName name, bool temporary, IfExists if_exists) {
-  if (in.at("USING", in.at("(") ? in.closing(0) + 1 : 0)) {
-    Schema schema = optional_schema(in);
-    Storage storage = storage_clauses(in);
-    return CreateSourceView(std::move(name), std::move(schema), std::move(storage.source),
-                            std::move(storage.options), true, if_exists);
-  }
-  ColumnNames columns;
-  if (in.at("(")) columns = in.parenthesized([](Tokens& in) { return in.list(view_column); });
-  if (in.accept("COMMENT")) in.string();
-  if (in.accept("TBLPROPERTIES")) options(in);
-  in.expect("AS");
-  Plan plan = query(in);
-  if (!columns.empty()) plan = SubqueryAlias(name, std::move(columns), std::move(plan));
-  return CreateView(std::move(name), std::move(plan), temporary, if_exists);
-}
-
-Statement create(Tokens& in) {
-  IfExists if_exists = in.accept("OR", "REPLACE") ? IfExists::replace : IfExists::fail;
-  if (in.at("GLOBAL")) in.unsupported("global temporary views");
-  const bool temporary = in.accept_any({"TEMPORARY", "TEMP"});
-  in.accept("EXTERNAL");
-  if (in.at_any({"DATABASE", "SCHEMA", "NAMESPACE", "FUNCTION", "INDEX", "PROCEDURE"})) {
-    in.unsupported("CREATE " + absl::AsciiStrToUpper(in.peek().text));
-  }
-  const bool is_view = in.accept("VIEW");
-  if (!is_view && !in.accept("TABLE")) in.fail("TABLE or VIEW");
-  if (if_exists == IfExists::fail && in.accept("IF", "NOT", "EXISTS")) if_exists = IfExists::keep;
-  TableName name = in.dotted_name();
-  return is_view ? create_view(in, std::move(name), temporary, if_exists)
-                 : create_table(in, std::move(name), if_exists);
+Exprs optional_partition(Tokens& in) {
+  if (!in.accept("PARTITION")) return {};
+  return in.parenthesized([](Tokens& in) { return in.list(partition_value); });
 }
 
 // `with` is absent unless WITH came before INSERT.
 Statement insert(Tokens& in, const Plan& with) {
   const bool overwrite = in.accept("OVERWRITE");
   if (!overwrite) in.expect("INTO");
+  if (in.at("DIRECTORY", in.at("LOCAL") ? 1 : 0) && overwrite) in.unsupported("writing to files");
   in.accept("TABLE");
   TableName name = in.dotted_name();
-  if (in.at("PARTITION")) in.unsupported("partitioned tables");
-  if (in.at_any({"BY", "REPLACE"})) in.unsupported("INSERT BY NAME or REPLACE WHERE");
-  ColumnNames columns = in.at("(") && !at_query(in, 1) ? in.name_list() : ColumnNames();
+  Exprs partition = optional_partition(in);
+  if (in.at_any({"REPLACE", "IF"})) in.unsupported("INSERT with REPLACE WHERE or IF NOT EXISTS");
+  const bool by_name = in.accept("BY", "NAME");
+  ColumnNames columns = !by_name && in.at("(") && !at_query(in, 1) ? in.name_list() : ColumnNames();
   Plan rows = query(in);
   if (with) rows = Ref<WithKind>(with).with(With.body = std::move(rows));
-  return Insert(std::move(name), std::move(columns), std::move(rows), overwrite);
+  return Insert(std::move(name), std::move(partition), std::move(columns), by_name, std::move(rows),
+                overwrite);
 }
 
 Statement truncate(Tokens& in) {
-  const TableName name = in.dotted_name();
-  return Insert(name, {}, UnresolvedLimit(Literal(0), Expr(), UnresolvedRelation(name)), true);
+  TableName name = in.dotted_name();
+  return Truncate(std::move(name), optional_partition(in));
 }
 
-Statement drop(Tokens& in) {
-  if (in.at_any({"DATABASE", "SCHEMA", "NAMESPACE", "FUNCTION", "INDEX", "TEMPORARY"})) {
-    in.unsupported("dropping anything but a table or a view");
-  }
-  const bool is_view = in.accept("VIEW");
-  if (!is_view && !in.accept("TABLE")) in.fail("TABLE or VIEW");
-  const bool if_exists = in.accept("IF", "EXISTS");
-  TableName name = in.dotted_name();
-  in.accept("PURGE");
-  return Drop(std::move(name), is_view, if_exists);
+Statement use(Tokens& in) {
+  if (in.at_name(1)) accept_database(in);
+  return UseDatabase(in.dotted_name());
 }
 
 Statement cache(Tokens& in) {
@@ -173,7 +73,9 @@ Statement set(Tokens& in) {
     const std::string key = "spark.sql.session.timeZone";
     return in.accept("LOCAL") ? ResetSetting(key) : SetSetting(key, in.string());
   }
-  if (in.at_any({"VAR", "VARIABLE"}) && in.at_name(1)) in.unsupported("session variables");
+  if ((in.at_name(1) || in.at("(", 1)) && in.accept_any({"VAR", "VARIABLE"})) {
+    return set_variables(in);
+  }
   const std::string_view text = in.rest();
   const size_t equals = text.find('=');
   std::optional<std::string> value;
@@ -225,9 +127,15 @@ Statement statement(Tokens& in) {
   if (in.accept("SET")) return set(in);
   if (in.accept("RESET")) return ResetSetting(without_backquotes(in.rest()));
   if (in.accept("EXPLAIN")) return explain(in);
-  if (in.at_any({"ALTER", "ANALYZE", "BEGIN", "CALL", "CLEAR", "COMMENT", "DECLARE", "DELETE",
-                 "DESC", "DESCRIBE", "EXECUTE", "LOAD", "MERGE", "REFRESH", "REPLACE", "SHOW",
-                 "UPDATE", "USE"})) {
+  if (in.accept("ALTER")) return alter(in);
+  if (in.accept("USE")) return use(in);
+  if (in.accept("SHOW")) return show(in);
+  if (in.accept_any({"DESCRIBE", "DESC"})) return describe(in);
+  if (in.accept("CLEAR", "CACHE")) return ClearCache();
+  if (in.accept("DECLARE")) return declare(in);
+  if (in.accept("EXECUTE", "IMMEDIATE")) return execute_immediate(in);
+  if (in.at_any({"ANALYZE", "BEGIN", "CALL", "COMMENT", "DELETE", "LOAD", "MERGE", "REFRESH",
+                 "REPLACE", "UPDATE"})) {
     in.unsupported(fmt::format("{} statements", absl::AsciiStrToUpper(in.peek().text)));
   }
   in.fail("a statement");

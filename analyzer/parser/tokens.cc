@@ -3,11 +3,17 @@
 #include <fmt/format.h>
 
 #include "graft/analyzer/checks/messages.h"
+#include "graft/analyzer/parser/grammar.h"
 
 namespace graft::parser {
 
-Tokens::Tokens(std::string_view source, absl::TimeZone zone, std::vector<Claim> claims)
-    : source_(source), source_id_(source_id(source)), zone_(zone), claims_(std::move(claims)) {
+Tokens::Tokens(std::string_view source, absl::TimeZone zone, std::vector<Claim> claims,
+               Context* context)
+    : source_(source),
+      source_id_(source_id(source)),
+      zone_(zone),
+      claims_(std::move(claims)),
+      context_(context) {
   Lexer lexer(source);
   do {
     tokens_.push_back(lexer.next());
@@ -16,6 +22,7 @@ Tokens::Tokens(std::string_view source, absl::TimeZone zone, std::vector<Claim> 
   closers_.resize(tokens_.size(), tokens_.size() - 1);
   std::vector<size_t> open;
   for (size_t i = 0; i < tokens_.size(); ++i) {
+    if (at("?", i)) markers_.push_back(i);
     if (at("(", i)) open.push_back(i);
     if (!at(")", i) || open.empty()) continue;
     closers_[open.back()] = i;
@@ -29,14 +36,36 @@ void Tokens::expect(std::string_view text) {
 
 std::string Tokens::name() {
   if (!at_name()) fail("a name");
-  return unquote(take());
+  if (!at_identifier_clause()) return unquote(take());
+  const size_t start = position_;
+  const NameParts parts = identifier_clause(*this);
+  if (parts.size() == 1) return parts[0];
+  throw Error("IDENTIFIER_TOO_MANY_NAME_PARTS",
+              fmt::format("A name here has one part, unlike {}.", analyzer::quoted(parts)),
+              since(start));
 }
 
 std::vector<std::string> Tokens::dotted_name() {
   std::vector<std::string> parts;
-  parts.push_back(name());
-  while (at_name(1) && accept(".")) parts.push_back(name());
+  do {
+    if (at_identifier_clause()) {
+      std::ranges::move(identifier_clause(*this), std::back_inserter(parts));
+    } else {
+      parts.push_back(name());
+    }
+  } while (at_name(1) && accept("."));
   return parts;
+}
+
+void Tokens::refuse_hyphen() const {
+  if (!at("-") || !at_name(1)) return;
+  throw Error("INVALID_IDENTIFIER", "A name with `-` in it needs backquotes.", since(position_));
+}
+
+std::string Tokens::new_name() {
+  std::string given = name();
+  refuse_hyphen();
+  return given;
 }
 
 std::vector<std::string> Tokens::name_list() {
@@ -44,6 +73,11 @@ std::vector<std::string> Tokens::name_list() {
 }
 
 std::string Tokens::string() {
+  if (const size_t start = position_; at_parameter(*this)) {
+    const Value value = parameter(*this);
+    if (value.type().is(TypeId::string) && !value.is_null()) return value.bytes();
+    position_ = start;
+  }
   if (!at(TokenKind::string)) fail("a string");
   std::string text;
   while (at(TokenKind::string)) text += unquote(take());
@@ -53,6 +87,15 @@ std::string Tokens::string() {
 std::string_view Tokens::rest() {
   const size_t start = position_;
   while (!at(TokenKind::end) && !at(";")) take();
+  return text_since(start);
+}
+
+std::string_view Tokens::gap() const {
+  const std::string_view last = tokens_[position_ - 1].text;
+  return {last.data() + last.size(), peek().text.data()};
+}
+
+std::string_view Tokens::text_since(size_t start) const {
   if (position_ == start) return {};
   const Origin origin = since(start);
   return source_.substr(origin.begin, origin.end - origin.begin);

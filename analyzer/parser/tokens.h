@@ -30,11 +30,15 @@ class Tokens {
   static constexpr int max_nesting = 500;
 
   explicit Tokens(std::string_view source, absl::TimeZone zone = absl::UTCTimeZone(),
-                  std::vector<Claim> claims = {});
+                  std::vector<Claim> claims = {}, Context* context = nullptr);
 
   // What a timestamp literal is read in.
   absl::TimeZone zone() const { return zone_; }
   const std::vector<Claim>& claims() const { return claims_; }
+  // Where parameters and IDENTIFIER() get their values. May be null.
+  Context* context() const { return context_; }
+  // The position of each `?`.
+  const std::vector<size_t>& markers() const { return markers_; }
 
   const Token& peek(size_t ahead = 0) const {
     return tokens_[std::min(position_ + ahead, tokens_.size() - 1)];
@@ -57,6 +61,7 @@ class Tokens {
   bool at_name(size_t ahead = 0) const {
     return at(TokenKind::word, ahead) || at(TokenKind::quoted_name, ahead);
   }
+  bool at_identifier_clause() const { return at("IDENTIFIER") && at("(", 1) && context_; }
   // How far ahead the `)` is that closes the `(` that is `ahead`; the end, if none does.
   size_t closing(size_t ahead) const { return closers_[position_ + ahead] - position_; }
 
@@ -73,12 +78,18 @@ class Tokens {
 
   std::string name();
   std::vector<std::string> dotted_name();
+  // After a name that is being given, `-` can only be a slip.
+  void refuse_hyphen() const;
+  std::string new_name();
   // `(a, b, c)`
   std::vector<std::string> name_list();
   // One literal, or several side by side.
   std::string string();
   // The text as written, up to the end of the statement.
   std::string_view rest();
+  std::string_view text_since(size_t start) const;
+  // The space and comments between the last token and the next.
+  std::string_view gap() const;
 
   // One or more of something, separated by commas.
   template <class Parse>
@@ -131,7 +142,9 @@ class Tokens {
   uint32_t source_id_;
   absl::TimeZone zone_;
   std::vector<Claim> claims_;
+  Context* context_;
   std::vector<Token> tokens_;
+  std::vector<size_t> markers_;
   std::vector<size_t> closers_;
   size_t position_ = 0;
   int depth_ = 0;

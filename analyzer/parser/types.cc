@@ -97,7 +97,6 @@ Field column_definition(Tokens& in) {
   in.accept(":");
   field.type = data_type(in);
   field.nullable = !in.accept("NOT", "NULL");
-  if (in.at_any({"DEFAULT", "GENERATED"})) in.unsupported("default and generated column values");
   if (in.accept("COMMENT")) in.string();
   return field;
 }

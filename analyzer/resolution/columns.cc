@@ -4,6 +4,7 @@
 #include <absl/strings/match.h>
 
 #include "graft/algebra/data/moments.h"
+#include "graft/algebra/interfaces/session_values.h"
 #include "graft/algebra/interfaces/settings.h"
 #include "graft/analyzer/checks/messages.h"
 #include "graft/analyzer/coercion/types.h"
@@ -79,10 +80,25 @@ Error unknown_column(NameSpan name, Context& context) {
 }
 
 bool is_function_without_parentheses(NameSpan name) {
-  return name.size() == 1 &&
-         std::ranges::any_of(
-             std::array{"current_date", "current_timestamp", "current_user"},
-             [&](const char* known) { return absl::EqualsIgnoreCase(name[0], known); });
+  return name.size() == 1 && std::ranges::any_of(std::array{"current_date", "current_timestamp",
+                                                            "current_user", "session_user", "user"},
+                                                 [&](const char* known) {
+                                                   return absl::EqualsIgnoreCase(name[0], known);
+                                                 });
+}
+
+// Takes as much of a dotted name for the variable as it can.
+Expr variable_value(NameSpan name, Context& context) {
+  const auto* session = context.find<const SessionValues>();
+  for (size_t parts = name.size(); session && parts > 0; --parts) {
+    const NameSpan head = name.first(parts);
+    const auto variable = session->variable({head.begin(), head.end()});
+    if (!variable) continue;
+    Expr value = Literal(*variable);
+    for (const std::string& field : name.subspan(parts)) value = UnresolvedField(value, field);
+    return value;
+  }
+  return {};
 }
 
 uint32_t field_index(DataType record, std::string_view name) {
@@ -235,6 +251,9 @@ std::string result_name(const Expr& expr) {
 }
 
 bool has_unexpanded_arguments(const Expr& expr) {
+  if (const auto* in = expr.as(In)) {
+    return std::ranges::any_of(in->candidates, [](const Expr& e) { return e.is(Star); });
+  }
   const auto* function = expr.as(UnresolvedFunction);
   return function && (function->name == "struct" ||
                       std::ranges::any_of(function->arguments, [](auto& e) { return e.is(Star); }));
@@ -243,6 +262,20 @@ bool has_unexpanded_arguments(const Expr& expr) {
 // ExpandArguments: stars become columns, and the fields of a struct take their values' names.
 //   hash(*)   =>   hash(a, b)          struct(a, 1)   =>   named_struct('a', a, 'col2', 1)
 GRAFT_RULE_TO(ExpandArguments, Expr, .mandatory = true) {
+  GRAFT_CASE((test, value, written), test = In(value, written),
+             when(has_unexpanded_arguments(test))) {
+    Exprs candidates;
+    for (const Expr& candidate : written) {
+      if (!candidate.is(Star)) {
+        candidates.push_back(candidate);
+        continue;
+      }
+      for (const NamedColumn& column : expand_star(Ref<StarKind>(candidate), context)) {
+        candidates.push_back(column.value);
+      }
+    }
+    return candidates.empty() ? Literal(false) : In(value, std::move(candidates));
+  };
   GRAFT_CASE((function), function = UnresolvedFunction.where(),
              when(has_unexpanded_arguments(function))) {
     std::vector<NamedColumn> arguments;
@@ -273,8 +306,11 @@ GRAFT_RULE_TO(ResolveColumns, Expr, .mandatory = true) {
     if (name.size() == 1 && absl::EqualsIgnoreCase(name[0], "grouping__id")) {
       return unresolved_call("grouping_id", {});
     }
-    if (!is_function_without_parentheses(name)) throw unknown_column(name, context);
-    return unresolved_call(absl::AsciiStrToLower(name[0]), {});
+    if (is_function_without_parentheses(name)) {
+      return unresolved_call(absl::AsciiStrToLower(name[0]), {});
+    }
+    if (Expr variable = variable_value(name, context)) return variable;
+    throw unknown_column(name, context);
   };
 }
 

@@ -47,10 +47,35 @@ Expr look_up(const Exprs& arguments, Context& context) {
 }
 
 // The functions that this file's rules expand.
-constexpr std::array expanded_functions = {
-    "and",    "assert_true", "between", "coalesce", "equal_null", "grouping", "if",        "ifnull",
-    "ilike",  "isnotnull",   "isnull",  "like",     "mod",        "nanvl",    "negative",  "not",
-    "nullif", "nullifzero",  "nvl",     "nvl2",     "or",         "positive", "zeroifnull"};
+constexpr std::array expanded_functions = {"current_catalog",
+                                           "current_database",
+                                           "current_schema",
+                                           "current_user",
+                                           "session_user",
+                                           "user",
+                                           "and",
+                                           "assert_true",
+                                           "between",
+                                           "coalesce",
+                                           "equal_null",
+                                           "grouping",
+                                           "if",
+                                           "ifnull",
+                                           "ilike",
+                                           "isnotnull",
+                                           "isnull",
+                                           "like",
+                                           "mod",
+                                           "nanvl",
+                                           "negative",
+                                           "not",
+                                           "nullif",
+                                           "nullifzero",
+                                           "nvl",
+                                           "nvl2",
+                                           "or",
+                                           "positive",
+                                           "zeroifnull"};
 
 Error not_an_aggregate(std::string_view name) {
   return {"INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
@@ -80,6 +105,8 @@ Expr aggregate_filter(const Expr& filter) {
 }
 
 }  // namespace
+
+std::span<const char* const> expanded_function_names() { return expanded_functions; }
 
 // ResolveCases: each WHEN gets a condition of its own.
 //   CASE x WHEN 1 THEN a END   =>   CASE WHEN x = 1 THEN a ELSE NULL END

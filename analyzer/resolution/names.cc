@@ -59,7 +59,9 @@ std::optional<Names::Match> Names::find(NameSpan name) const {
     const auto found = candidates(name.first(parts - 1), name[parts - 1]);
     if (found.empty()) continue;
     for (const NamedColumn* other : found) {
-      if (other->value == found[0]->value) continue;
+      if (other == found[0] || (other->value.is(Attribute) && other->value == found[0]->value)) {
+        continue;
+      }
       const std::string first = to_string(*found[0]);
       const std::string second = to_string(*other);
       throw Error(

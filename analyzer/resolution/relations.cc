@@ -175,9 +175,10 @@ GRAFT_RULE_TO(ResolveRelations, Plan, .mandatory = true) {
       return qualified(name, use_of(*table, context));
     }
     if (const auto entry = context.get<const Catalog>().find(name)) {
-      return qualified(name, entry->relation
-                                 ? scan_at({.table = name}, name.back(), entry->relation, context)
-                                 : resolve_view(name, entry->view, context));
+      return qualified(entry->full_name.empty() ? name : entry->full_name,
+                       entry->relation
+                           ? scan_at({.table = name}, name.back(), entry->relation, context)
+                           : resolve_view(name, entry->view, context));
     }
     if (const auto source = source_in(name, context)) {
       return named(scan_at({.source = name[0], .arguments = {name[1]}}, name[1],

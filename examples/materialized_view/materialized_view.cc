@@ -81,7 +81,7 @@ GRAFT_RULE_TO(RunCreateMaterializedView, Outcome, .mandatory = true) {
     const RelationRef rows{name, statements::materialize(query, query.schema())};
     const auto optimizer = context.get<const Registry>().require_phase(phases::optimization);
     const Plan definition(optimizer->run_batch(first_batch, query.analyzed(), context));
-    tables.put(key_for({name}, Space::temporary), {{.relation = rows.relation}});
+    tables.put(tables.key_for({name}, Space::temporary), {{.relation = rows.relation}});
     // A scan promises no order.
     if (!contains(definition, Sort)) {
       Views::in(context)->add({rows, definition, job.settings().time_zone()});

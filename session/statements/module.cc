@@ -5,12 +5,12 @@ namespace graft {
 Module session_module() {
   using namespace statements;
   Module module("session");
-  module.phase(
-      phases::statements,
-      {{"Statements",
-        Strategy::on_demand,
-        {RunQuery(), RunExplain(), RunSet(), RunCreate(), RunDrop(), RunCache(), RunInsert()}}});
-  module.rule(RunNotNullCheck(), inside("Operators"));
+  module.phase(phases::statements, {{"Statements",
+                                     Strategy::on_demand,
+                                     {RunQuery(), RunExplain(), RunSet(), RunCreate(), RunAlter(),
+                                      RunDrop(), RunCache(), RunInsert(), RunDatabase(), RunShow(),
+                                      RunDescribe(), RunVariable()}}});
+  module.rule(RunColumnCheck(), inside("Operators"));
   return module;
 }
 

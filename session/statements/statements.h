@@ -24,15 +24,21 @@ Rule RunCreate();
 Rule RunDrop();
 Rule RunCache();
 Rule RunInsert();
-Rule RunNotNullCheck();
+Rule RunColumnCheck();
+Rule RunAlter();
+Rule RunDatabase();
+Rule RunShow();
+Rule RunDescribe();
+Rule RunVariable();
 
 // Throws if there is no such table or view.
 TableStore::Found require_table(const TableName& name, const TableStore& tables);
 // Throws if two columns have one name.
 void require_distinct_names(const Schema& schema);
-Error already_exists(const TableName& name, Space space);
+Error already_exists(const TableName& name, const TableKey& key);
 // Throws unless the query is sound as the definition of the view with that key.
 CatalogEntry define_view(const Job& job, const TableKey& key, const Plan& query);
+Value evaluate(const Job& job, const Expr& parsed);
 // A new table with the rows of a query.
 std::shared_ptr<const MemoryTable> materialize(QueryPlans& query, Schema schema);
 

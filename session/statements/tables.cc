@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "graft/algebra/plans/catalog_statements.h"
 #include "graft/session/statements/statements.h"
 
 namespace graft::statements {
@@ -18,6 +19,10 @@ void require_distinct_names(const Schema& schema) {
     if (seen.insert(absl::AsciiStrToLower(field.name)).second) continue;
     throw Error("COLUMN_ALREADY_EXISTS", fmt::format("Two columns are named `{}`.", field.name));
   }
+}
+
+Value evaluate(const Job& job, const Expr& parsed) {
+  return QueryPlans(job, select_values({parsed})).collect().rows().at(0).at(0);
 }
 
 std::shared_ptr<const MemoryTable> materialize(QueryPlans& query, Schema schema) {

@@ -122,5 +122,48 @@ TEST(Console, ControlCCancelsOnlyTheQuery) {
   EXPECT_EQ(console.finish().status, 0);
 }
 
+TEST(Console, TabCompletesKeywordsTablesColumnsAndFunctions) {
+  Process console({GRAFT_COMMAND, "sql", "--format", "csv"}, Process::Wiring::terminal);
+  console.read_until("graft> ");
+  console.send("CREATE TABLE voyages AS SELECT -41 AS knots_made, 1 AS knots_lost;\n");
+  console.read_until("graft> ");
+  const auto type = [&](std::string_view keys, std::string_view completed) {
+    console.send(keys);
+    return console.read_until(completed);
+  };
+  type("fro\t", "m");
+  type(" voy\t", "ages");
+  type(" SELE\t", "CT");
+  type(" typeo\t", "f(");
+  type("knots_\t", "knots_lost  knots_made");
+  type("m\t", "ade");
+  EXPECT_THAT(type("), 6 * 7;\n", ",42"), HasSubstr("int,42"));
+  console.read_until("graft> ");
+  console.send("quit\n");
+  EXPECT_EQ(console.finish().status, 0);
+}
+
+TEST(Console, ALongQueryShowsItsProgress) {
+  Process console({GRAFT_COMMAND, "sql"}, Process::Wiring::terminal);
+  console.read_until("graft> ");
+  console.send("SELECT count(*) FROM range(1000000000000000) WHERE id % 7 = 8 * id;\n");
+  console.read_until(" s  step 1 [");
+  console.send("\x03");
+  EXPECT_THAT(console.read_until("graft> "), HasSubstr("\r\x1b[K"));
+  console.send("SELECT '\\u65e5\\u672c' AS a UNION ALL SELECT 'abcde';\n");
+  EXPECT_THAT(console.read_until("| abcde |"), HasSubstr("| 日本  |"));
+  console.read_until("graft> ");
+  console.send("quit\n");
+  EXPECT_EQ(console.finish().status, 0);
+}
+
+TEST(Sql, AWaitingProgramHearsOfAnUnclosedComment) {
+  Process graft({GRAFT_COMMAND, "sql", "--format", "json", "--keep-going"});
+  graft.send("SELECT 1 /* open\n;\n");
+  EXPECT_THAT(graft.read_until("\n"), HasSubstr("UNCLOSED_BRACKETED_COMMENT"));
+  graft.send("SELECT 42;\n");
+  EXPECT_THAT(graft.read_until("\n"), HasSubstr("42"));
+}
+
 }  // namespace
 }  // namespace graft::cli_test

@@ -21,6 +21,15 @@ TEST(Session, ResultOutlivesItsSession) {
             (std::vector<Value>{int64_t{1}, "a string too long to be inline"}));
 }
 
+TEST(Session, ParametersStayValues) {
+  Session session;
+  const std::string text = "'; DROP TABLE t; --";
+  EXPECT_EQ(only_value(session.sql("SELECT ? || ?", {.positional = {text, "?"}})), text + "?");
+  EXPECT_EQ(only_value(session.sql("SELECT :n + :n", {.named = {{"n", 21}}})), Value(42));
+  EXPECT_THAT([&] { session.sql("SELECT ?, ?", {.positional = {1}}); },
+              fails_with("UNBOUND_SQL_PARAMETER"));
+}
+
 TEST(Session, PhasesRunOnlyWhenAskedFor) {
   Session session;
   QueryPlans query = session.query("SELECT * FROM missing");

@@ -27,6 +27,6 @@ std::optional<std::string> prepare_saved_plan(const Arguments& arguments, Sessio
 
 // Writes the result of one statement, or reports its error.
 bool run_statement(const StatementText& text, std::string_view format, Session& session,
-                   Output& out);
+                   Output& out, bool shows_progress = false);
 
 }  // namespace graft::cli

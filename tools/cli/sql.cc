@@ -6,16 +6,22 @@
 #include "graft/session/saved_plan.h"
 #include "graft/tools/cli/commands.h"
 #include "graft/tools/cli/formats.h"
+#include "graft/tools/cli/progress_line.h"
 #include "graft/tools/cli/script.h"
 
 namespace graft::cli {
 
 bool run_statement(const StatementText& text, std::string_view format, Session& session,
-                   Output& out) {
+                   Output& out, bool shows_progress) {
   return attempt(text, format, out, [&] {
     const Job job = session.start();
     const Statement statement = job.parse(text.sql);
-    if (statement) write_result(job.execute(statement), format, out);
+    if (!statement) return;
+    std::optional<ProgressLine> progress;
+    if (shows_progress) progress.emplace(job);
+    const Result result = job.execute(statement);
+    progress.reset();
+    write_result(result, format, out);
   });
 }
 

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "graft/algebra/interfaces/session_values.h"
+#include "graft/session/table_store.h"
+#include "graft/session/variables.h"
+
+namespace graft {
+
+// The session as one statement sees it: a name keeps its meaning whatever other threads do
+// meanwhile.
+class StatementCatalog : public Catalog, public SessionValues {
+ public:
+  StatementCatalog(const TableStore& store, std::shared_ptr<const Variables> variables)
+      : store_(store), database_(store.current_database()), variables_(std::move(variables)) {}
+
+  std::optional<CatalogEntry> find(const TableName& name) const override;
+  std::vector<std::string> names() const override { return store_.names(); }
+  std::optional<Value> variable(const NameParts& name) const override;
+  std::string current_database() const override;
+
+  // What has been looked up so far, and what the caches among that were computed from.
+  TableNames reads() const;
+
+ private:
+  const TableStore& store_;
+  std::string database_;
+  std::shared_ptr<const Variables> variables_;
+  mutable absl::flat_hash_map<TableName, std::optional<TableStore::Found>> seen_;
+  mutable TableNames values_read_;
+};
+
+}  // namespace graft

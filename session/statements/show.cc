@@ -1,0 +1,227 @@
+// SHOW and DESCRIBE, with Spark's columns.
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
+#include <fmt/ranges.h>
+#include <fnmatch.h>
+
+#include <set>
+
+#include "graft/algebra/data/text.h"
+#include "graft/algebra/interfaces/expanded_function.h"
+#include "graft/algebra/interfaces/function.h"
+#include "graft/session/statements/columns.h"
+
+namespace graft::statements {
+namespace {
+
+using Rows = std::vector<std::vector<Value>>;
+
+Result strings(std::initializer_list<const char*> names, const Rows& rows) {
+  Schema schema;
+  for (const char* name : names) schema.push_back({name, TypeId::string});
+  return Result::of_rows(std::move(schema), rows);
+}
+
+bool matches(const std::string& name, std::string_view pattern) {
+  for (const std::string_view choice : absl::StrSplit(pattern, '|')) {
+    const std::string glob(absl::StripAsciiWhitespace(choice));
+    if (fnmatch(glob.c_str(), name.c_str(), FNM_CASEFOLD) == 0) return true;
+  }
+  return false;
+}
+
+Result matching(const char* heading, const std::set<std::string>& names, std::string_view pattern) {
+  Rows rows;
+  for (const std::string& name : names) {
+    if (matches(name, pattern)) rows.push_back({name});
+  }
+  return strings({heading}, rows);
+}
+
+std::set<std::string> function_names(const Registry& registry) {
+  std::set<std::string> names;
+  for (const auto& kind : {registry.names<Function>(), registry.names<TableFunction>(),
+                           registry.names<ExpandedFunction>()}) {
+    names.insert(kind.begin(), kind.end());
+  }
+  return names;
+}
+
+Result tables_in(const TableStore& tables, const ShowListNode& show) {
+  const TableName name = show.within.empty() ? TableName{tables.current_database()} : show.within;
+  const std::string database = TableStore::database_key(name) == global_database
+                                   ? global_database
+                                   : tables.require_database(name);
+  const bool views_only = show.listing == Listing::views;
+  Rows rows;
+  for (const std::string& shown : {database, std::string()}) {
+    for (const auto& [key, table] : tables.all()) {
+      if (key.database != shown || !matches(key.name, show.pattern)) continue;
+      if (views_only && !key.is_temporary() && !table->definition.view) continue;
+      rows.push_back({key.database, key.name, key.is_temporary()});
+    }
+  }
+  return Result::of_rows({{"namespace", TypeId::string, false},
+                          {views_only ? "viewName" : "tableName", TypeId::string, false},
+                          {"isTemporary", TypeId::boolean, false}},
+                         rows);
+}
+
+Result partitions_of(const Job& job, const TableName& name) {
+  const auto [key, table] = require_table(name, job.session().tables);
+  if (table->partition_columns == 0) {
+    throw Error("INVALID_PARTITION_OPERATION.PARTITION_SCHEMA_IS_EMPTY",
+                fmt::format("{} is not partitioned.", quoted_name(name)));
+  }
+  Exprs keys;
+  for (const Expr& column : std::span(table->columns).last(table->partition_columns)) {
+    keys.push_back(UnresolvedColumn(NameParts{column.as(ColumnDefinition)->name}));
+  }
+  const Result found =
+      QueryPlans(job, Select(true, keys, {}, Expr(), {}, UnresolvedRelation(name))).collect();
+  std::set<std::string> partitions;
+  for (const auto& row : found.rows()) {
+    std::vector<std::string> parts;
+    for (const Value& value : row) {
+      parts.push_back(
+          found.schema[parts.size()].name + "=" +
+          (value.is_null() ? "__HIVE_DEFAULT_PARTITION__" : cast_text(value, found.time_zone)));
+    }
+    partitions.insert(fmt::to_string(fmt::join(parts, "/")));
+  }
+  return matching("partition", partitions, "*");
+}
+
+Result listed_for(const Job& job, const ShowListNode& show) {
+  const TableStore& tables = job.session().tables;
+  switch (show.listing) {
+    case Listing::catalogs:
+      return matching("catalog", {session_catalog}, show.pattern);
+    case Listing::databases: {
+      std::set<std::string> names;
+      for (const auto& [name, comment] : tables.databases()) names.insert(name);
+      return matching("namespace", names, show.pattern);
+    }
+    case Listing::current_database:
+      return strings({"catalog", "namespace"}, {{session_catalog, tables.current_database()}});
+    case Listing::tables:
+    case Listing::views:
+      return tables_in(tables, show);
+    case Listing::columns: {
+      Rows rows;
+      for (const Expr& column : columns_of(job, require_table(show.within, tables))) {
+        rows.push_back({column.as(ColumnDefinition)->name});
+      }
+      return strings({"col_name"}, rows);
+    }
+    case Listing::partitions:
+      return partitions_of(job, show.within);
+    case Listing::functions:
+      return matching("function", function_names(job.session().registry), show.pattern);
+    case Listing::user_functions:
+      break;
+  }
+  return strings({"function"}, {});
+}
+
+// Its name, type and comment.
+std::vector<Value> described(const Expr& definition) {
+  const auto* column = definition.as(ColumnDefinition);
+  const std::string type =
+      column->length ? fmt::format("{}({})", column->padded ? "char" : "varchar", *column->length)
+                     : to_string(column->type);
+  return {column->name, type,
+          column->comment ? Value(*column->comment) : Value::null(TypeId::string)};
+}
+
+Rows described(std::span<const Expr> columns) {
+  Rows rows;
+  for (const Expr& column : columns) rows.push_back(described(column));
+  return rows;
+}
+
+Result description(const Rows& rows) { return strings({"col_name", "data_type", "comment"}, rows); }
+
+void add_section(Rows& rows, const char* title, const Rows& section) {
+  if (section.empty()) return;
+  rows.push_back({"", "", ""});
+  rows.push_back({title, "", ""});
+  rows.insert(rows.end(), section.begin(), section.end());
+}
+
+Result describe_table(const TableStore::Found& found, const Exprs& columns, bool extended) {
+  const auto& [key, table] = found;
+  Rows rows = described(columns);
+  if (table->partition_columns > 0) {
+    rows.push_back({"# Partition Information", "", ""});
+    rows.push_back({"# col_name", "data_type", "comment"});
+    std::ranges::move(described(std::span(columns).last(table->partition_columns)),
+                      std::back_inserter(rows));
+  }
+  if (extended && !key.is_temporary()) {
+    const bool is_managed = !table->columns.empty();
+    const char* type = table->definition.view ? "VIEW" : is_managed ? "MANAGED" : "EXTERNAL";
+    add_section(rows, "# Detailed Table Information",
+                {{"Catalog", session_catalog, ""},
+                 {"Database", key.database, ""},
+                 {"Table", key.name, ""},
+                 {"Type", type, ""}});
+  }
+  Rows defaults;
+  for (const Expr& column : columns) {
+    if (!column.as(ColumnDefinition)->default_value) continue;
+    defaults.push_back(described(column));
+    defaults.back().back() = column.as(ColumnDefinition)->default_text;
+  }
+  add_section(rows, "# Column Default Values", defaults);
+  return description(rows);
+}
+
+Result describe_column(const Exprs& columns, const NameParts& name) {
+  const auto position = name.size() == 1 ? position_of(name[0], columns) : std::nullopt;
+  if (!position) {
+    throw Error("COLUMN_NOT_FOUND", fmt::format("The table has no column {}.", quoted_name(name)));
+  }
+  const std::vector<Value> row = described(columns[*position]);
+  return strings({"info_name", "info_value"}, {{"col_name", row[0]},
+                                               {"data_type", row[1]},
+                                               {"comment", row[2].is_null() ? "NULL" : row[2]}});
+}
+
+}  // namespace
+
+GRAFT_RULE_TO(RunShow, Outcome, .mandatory = true) {
+  GRAFT_CASE((show), show = ShowList.where()) { return listed_for(context.get<Job>(), *show); };
+}
+
+GRAFT_RULE_TO(RunDescribe, Outcome, .mandatory = true) {
+  GRAFT_CASE((name, column, extended), DescribeTable(name, column, extended)) {
+    const Job& job = context.get<Job>();
+    const TableStore::Found table = require_table(name, job.session().tables);
+    const Exprs columns = columns_of(job, table);
+    return column.empty() ? describe_table(table, columns, extended)
+                          : describe_column(columns, column);
+  };
+  GRAFT_CASE((query), DescribeQuery(query)) {
+    const Job& job = context.get<Job>();
+    return description(described(columns_of(job, QueryPlans(job, query).analyzed())));
+  };
+  GRAFT_CASE((name), DescribeDatabase(name)) {
+    const TableStore& tables = context.get<Job>().session().tables;
+    const std::string database = tables.require_database(name);
+    return strings({"info_name", "info_value"}, {{"Catalog Name", session_catalog},
+                                                 {"Namespace Name", database},
+                                                 {"Comment", tables.databases()[database]},
+                                                 {"Owner", current_user()}});
+  };
+  GRAFT_CASE((written), DescribeFunction(written)) {
+    const std::string name = absl::AsciiStrToLower(written);
+    if (!function_names(context.get<const Registry>()).contains(name)) {
+      throw Error("UNRESOLVED_ROUTINE", fmt::format("There is no function named `{}`.", name));
+    }
+    return strings({"function_desc"}, {{"Function: " + name}, {"Usage: N/A."}});
+  };
+}
+
+}  // namespace graft::statements
