@@ -40,7 +40,7 @@ Code connect(const Exprs& operands, bool decisive, Context& context) {
 }  // namespace
 
 Code lower_unless(const Flag& skipped, const Expr& operand, Context& context) {
-  const Code value = lower(operand, context);
+  Code value = lower(operand, context);
   if (skipped.is(code::Fixed) || is_cheap(operand)) return value;
   return If(skipped, code::null(type_of(operand)), value);
 }

@@ -20,7 +20,7 @@ BUILDS_ON = {
 # Libraries that are costly to load, and the one folder that may see each.
 CONFINED = {"llvm": "codegen", "llvm-c": "codegen", "arrow": "plugins", "parquet": "plugins"}
 # All that trees/ and rules/ need in order to build alone.
-CORE_LIBRARIES = ("absl/", "boost/hana/", "nlohmann/")
+CORE_LIBRARIES = ("absl/", "boost/", "nlohmann/")
 
 
 def is_allowed(include: str, file: Path) -> bool:

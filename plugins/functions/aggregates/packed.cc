@@ -1,5 +1,6 @@
 #include "graft/plugins/functions/aggregates/packed.h"
 
+#include <cmath>
 #include <cstring>
 #include <limits>
 #include <vector>
@@ -30,7 +31,7 @@ T take_value(std::string_view& bytes, size_t size = sizeof(T)) {
 // All NaNs are one value, and so are both zeros.
 template <class Real>
 void pack_real_key(Real x, std::string& out) {
-  x = x == x ? x + 0 : std::numeric_limits<Real>::quiet_NaN();
+  x = std::isnan(x) ? std::numeric_limits<Real>::quiet_NaN() : x + 0;
   out.append(reinterpret_cast<const char*>(&x), sizeof x);
 }
 

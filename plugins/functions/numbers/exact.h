@@ -31,7 +31,7 @@ enum class Rounding : int32_t { half_up, half_even, toward_zero, floor, ceiling 
 // `divisor` is positive.
 template <class T>
 T divide_rounding(T value, T divisor, Rounding rounding) {
-  const T quotient = value / divisor;
+  T quotient = value / divisor;
   const T remainder = value % divisor;
   const T below = remainder < 0 ? -remainder : remainder;
   const T above = divisor - below;
