@@ -12,6 +12,11 @@ namespace graft::analyzer {
 Rule ResolveBottomUp();
 Rule ResolveRelations();
 Rule ResolveCommonTables();
+Rule ResolveRecursions();
+Rule ResolveLateralViews();
+Rule ResolvePivots();
+Rule ResolveSamples();
+Rule ResolveNamedArguments();
 Rule ResolveTableFunctions();
 Rule ResolveInlineTables();
 Rule ResolveTableAliases();

@@ -6,11 +6,12 @@ namespace graft {
 
 Module runtime_module() {
   Module module("runtime");
-  module.phase(phases::execution, {{"Operators",
-                                    Strategy::on_demand,
-                                    {RunScan(), RunValues(), RunFilter(), RunProject(),
-                                     RunJoinFilter(), RunHashJoin(), RunHashAggregate(), RunSort(),
-                                     RunWindow(), RunLimit(), RunUnion(), RunExpand()}}});
+  module.phase(phases::execution,
+               {{"Operators",
+                 Strategy::on_demand,
+                 {RunScan(), RunValues(), RunFilter(), RunProject(), RunJoinFilter(), RunHashJoin(),
+                  RunHashAggregate(), RunSort(), RunWindow(), RunLimit(), RunUnion(), RunExpand(),
+                  RunGenerate(), RunTableSample(), RunCommonTables()}}});
   return module;
 }
 

@@ -8,6 +8,7 @@
 #include "graft/rules/registry.h"
 #include "graft/runtime/join/join_filter.h"
 #include "graft/runtime/loops/loop_report.h"
+#include "graft/runtime/operators/kept_rows.h"
 #include "graft/runtime/operators/ordered_batches.h"
 #include "graft/runtime/profile.h"
 #include "graft/runtime/scheduler.h"
@@ -23,6 +24,7 @@ class QueryRun::State final : public Execution {
         phase_(context.get<const Registry>().require_phase(phases::execution)) {
     context_.provide<Execution>(*this);
     context_.provide(join_filters_);
+    context_.provide(kept_rows_);
     const MemoryBudget::Use budget(scheduler_.resources().memory);
     root_ = prepare(plan);
   }
@@ -61,6 +63,7 @@ class QueryRun::State final : public Execution {
   Scheduler scheduler_;
   std::shared_ptr<const Phase> phase_;
   JoinFilters join_filters_;
+  KeptRows kept_rows_;
   size_t depth_ = 0;
   Operator root_;
 };

@@ -7,8 +7,12 @@
 #include "graft/algebra/algebra.h"
 #include "graft/algebra/expressions/unresolved_window.h"
 #include "graft/algebra/interfaces/source.h"
+#include "graft/algebra/plans/common_tables.h"
 #include "graft/algebra/plans/contracts.h"
+#include "graft/algebra/plans/generate.h"
 #include "graft/algebra/plans/physical.h"
+#include "graft/algebra/plans/sample.h"
+#include "graft/algebra/plans/table_operators.h"
 #include "graft/algebra/plans/unresolved.h"
 
 namespace graft {
@@ -75,6 +79,15 @@ Problem join_problem(const HashJoinExecNode& join) {
       "has more than its one key");
 }
 
+template <class Def>
+bool all_are(const auto& list, Def def) {
+  return std::ranges::all_of(list, [&](const Tree& node) { return node.is(def); });
+}
+
+Problem fraction_problem(double fraction) {
+  return unless(fraction >= 0 && fraction <= 1, "keeps no share of the rows");
+}
+
 GRAFT_RULE_TO(CheckFields, Problem) {
   GRAFT_CASE((relation, ordinals, output), Scan(relation, ordinals, output)) {
     return scan_problem(relation, ordinals, output);
@@ -108,15 +121,21 @@ GRAFT_RULE_TO(CheckFields, Problem) {
   GRAFT_CASE((output, input), UnionExec(output, has(input))) {
     return unless(output_of(input).size() == output.size(), "has an input of another width");
   };
+  GRAFT_CASE((generator, kept, output), GenerateExec(generator, _, kept, output, _)) {
+    return unless(generates(generator, output) && all_are(kept, Attribute),
+                  "has columns that its generator does not give");
+  };
+  GRAFT_CASE((output, anchor, step), RecursionExec(_, output, anchor, step, _, _)) {
+    return unless(
+        has_columns_like(output, output_of(anchor)) && has_columns_like(output, output_of(step)),
+        "has an input with other columns");
+  };
+  GRAFT_CASE((fraction), TableSample(fraction, _, _)) { return fraction_problem(fraction); };
+  GRAFT_CASE((fraction), TableSampleExec(fraction, _, _)) { return fraction_problem(fraction); };
   GRAFT_CASE((mark), MarkJoin.where(MarkJoin.mark = mark)) {
     return unless(is_condition(mark), "has no boolean mark");
   };
   GRAFT_CASE((join), join = HashJoinExec.where()) { return join_problem(*join); };
-}
-
-template <class Def>
-bool all_are(const auto& list, Def def) {
-  return std::ranges::all_of(list, [&](const Tree& node) { return node.is(def); });
 }
 
 bool is_definition(const Plan& plan) {
@@ -140,6 +159,9 @@ GRAFT_RULE_TO(CheckSyntax, Problem) {
     const bool bounded = start && end && start.is(FrameBound) && end.is(FrameBound);
     return unless(all_are(order, SortOrder) && (bounded || (!start && !end)),
                   "needs SortOrders, and two FrameBounds or none");
+  };
+  GRAFT_CASE((groups), Unpivot.where(Unpivot.groups = groups)) {
+    return unless(!groups.empty() && all_are(groups, UnresolvedAlias), "needs groups with labels");
   };
   GRAFT_CASE((inputs), SetOperation(inputs)) {
     return unless(inputs.size() > 1, "needs two inputs");
@@ -195,6 +217,22 @@ Problem output_problem(const Tree& plan) {
   return {};
 }
 
+// Each working table lies in the step of a recursion with its id and columns.
+template <class Loop, class Table>
+Problem working_table_problem(const Tree& root, Loop loop, Table table) {
+  absl::flat_hash_set<const Node*> filled;
+  for (const auto& recursion : collect(root, loop, Scope::enter_nested)) {
+    for (const auto& level : collect(recursion->step, table, Scope::enter_nested)) {
+      if (level->id == recursion->id && has_columns_like(level->output, recursion->output)) {
+        filled.insert(level.node());
+      }
+    }
+  }
+  const auto is_filled = [&](const Tree& level) { return filled.contains(level.node()); };
+  return unless(std::ranges::all_of(collect(root, table, Scope::enter_nested), is_filled),
+                "a working table belongs to no recursion above it");
+}
+
 // Each filter lies in the probe side of the one join that fills it.
 Problem join_filter_problem(const Tree& root) {
   absl::flat_hash_map<const Node*, int> fillers;
@@ -237,6 +275,8 @@ Problem is_well_formed(const Tree& /*input*/, const Tree& result) {
     }
     if (problem) problem = fmt::format("a {} {}", node.kind().name, *problem);
   });
+  if (!problem) problem = working_table_problem(result, Recursion, WorkingTable);
+  if (!problem) problem = working_table_problem(result, RecursionExec, WorkingTableExec);
   return problem ? problem : join_filter_problem(result);
 }
 

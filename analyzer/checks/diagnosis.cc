@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "graft/algebra/plans/table_operators.h"
 #include "graft/algebra/plans/unresolved.h"
 #include "graft/analyzer/checks/messages.h"
 #include "graft/analyzer/rules.h"
@@ -101,6 +102,9 @@ GRAFT_RULE_TO(ExplainMisplacedSyntax, std::optional<Error>) {
   };
   GRAFT_CASE((name), UnresolvedAlias(_, name)) {
     return Error("PARSE_SYNTAX_ERROR", fmt::format("The alias `{}` names no column.", name));
+  };
+  GRAFT_CASE((), MultiAlias.where()) {
+    return Error("MULTI_ALIAS_WITHOUT_GENERATOR", "Only a generator takes a list of aliases.");
   };
   GRAFT_CASE((), MultiGrouping.where()) {
     return unsupported("ROLLUP, CUBE or GROUPING SETS as a key of another");

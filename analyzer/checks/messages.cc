@@ -29,11 +29,4 @@ Error unsupported(std::string_view feature, Origin origin) {
   return {"UNSUPPORTED_FEATURE", fmt::format("Graft does not support {}.", feature), origin};
 }
 
-void refuse_generator(std::string_view function) {
-  function = absl::StripSuffix(function, "_outer");
-  for (const char* generator : {"explode", "inline", "json_tuple", "posexplode", "stack"}) {
-    if (function == generator) throw unsupported("generator functions");
-  }
-}
-
 }  // namespace graft::analyzer

@@ -21,7 +21,5 @@ std::string listed_types(const Exprs& exprs);
 
 // For what Spark has and Graft lacks.
 Error unsupported(std::string_view feature, Origin origin = {});
-// Throws that for the functions that give rows, such as `explode`.
-void refuse_generator(std::string_view function);
 
 }  // namespace graft::analyzer

@@ -23,6 +23,12 @@ DataType positional_common_type(DataType a, DataType b) {
   return DataType::structure(std::move(fields));
 }
 
+DataType strict_common_type(DataType a, DataType b) {
+  const bool mixes_strings =
+      a.is(TypeId::string) != b.is(TypeId::string) && !a.is(TypeId::null) && !b.is(TypeId::null);
+  return mixes_strings ? DataType() : common_type(a, b);
+}
+
 DataType type_named(std::string_view name) {
   using enum TypeId;
   static const absl::flat_hash_map<std::string_view, DataType> types = {

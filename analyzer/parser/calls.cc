@@ -1,5 +1,6 @@
 // `name(...)`, and the functions that have a syntax of their own.
 
+#include "graft/algebra/plans/table_operators.h"
 #include "graft/analyzer/parser/grammar.h"
 #include "graft/analyzer/parser/windows.h"
 
@@ -117,6 +118,14 @@ bool null_treatment(Tokens& in, UnresolvedFunctionNode& call) {
 
 }  // namespace
 
+Expr argument(Tokens& in) {
+  if (!in.at("=>", 1)) return expression(in);
+  const size_t start = in.position();
+  std::string name = in.name();
+  in.take();
+  return in.finish(start, NamedArgument(std::move(name), expression(in)));
+}
+
 Expr function_call(Tokens& in) {
   UnresolvedFunctionNode call{.name = absl::AsciiStrToLower(in.name()), .distinct = false};
   in.expect("(");
@@ -128,7 +137,7 @@ Expr function_call(Tokens& in) {
     call.distinct = in.accept("DISTINCT");
     if (!call.distinct) in.accept("ALL");
   }
-  if (!in.at(")")) call.arguments = in.list(call.name == "struct" ? named_expression : expression);
+  if (!in.at(")")) call.arguments = in.list(call.name == "struct" ? named_expression : argument);
   return finish_call(in, call);
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "graft/algebra/plans/table_operators.h"
 #include "graft/analyzer/parser/grammar.h"
 
 namespace graft::parser {
@@ -213,8 +214,8 @@ Expr named_expression(Tokens& in) {
   const bool implicit =
       in.at_name() && (!at_clause(in) || (!in.at("FROM") && in.at_any({",", "FROM"}, 1) &&
                                           !in.at_any({"UNION", "INTERSECT", "EXCEPT", "MINUS"})));
-  if (!in.accept("AS") && !implicit) return value;
-  if (in.at("(")) in.unsupported("generator functions, or their lists of aliases");
+  if (!in.accept("AS") && !implicit && !(in.at("(") && in.at_name(1))) return value;
+  if (in.at("(")) return in.finish(start, MultiAlias(std::move(value), in.name_list()));
   return in.finish(start, UnresolvedAlias(std::move(value), in.name()));
 }
 

@@ -46,6 +46,8 @@ Expr primary(Tokens& in);
 
 // calls.cc
 Expr function_call(Tokens& in);
+// An expression, or `name => expression`.
+Expr argument(Tokens& in);
 
 // ordered_calls.cc. For every call, after its `)`.
 void within_group(Tokens& in, UnresolvedFunctionNode& call);

@@ -48,7 +48,6 @@ Expr star(Tokens& in, NameParts qualifier) {
 [[gnu::noinline]] Expr leaf(Tokens& in) {
   if (in.accept("*")) return star(in, {});
   if (at_parameter(in)) return Literal(parameter(in));
-  if (in.at("=>", 1)) in.unsupported("named arguments");
   // Spark reserves none of these, but to read one as a column would only move the error.
   const bool keyword = in.at_any({"SELECT", "FROM", "WHERE", "AND", "OR", "WHEN", "THEN", "AS"}) ||
                        (in.at("BY", 1) && at_clause(in));

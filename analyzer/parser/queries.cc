@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
 #include "graft/algebra/plans/bag_operations.h"
+#include "graft/algebra/plans/table_operators.h"
 #include "graft/analyzer/parser/claims.h"
 #include "graft/analyzer/parser/grammar.h"
+#include "graft/analyzer/parser/table_operators.h"
 #include "graft/analyzer/parser/windows.h"
 
 namespace graft::parser {
@@ -79,6 +81,7 @@ Plan select(Tokens& in, Plan source) {
   if (!distinct && !in.at_any({",", ".", "FROM", "AS"}, 1)) in.accept("ALL");
   Exprs columns = in.list(named_expression);
   if (!source) source = in.accept("FROM") ? from_clause(in) : Values({}, {Tuple(Exprs())});
+  source = with_lateral_views(in, std::move(source));
   if (const size_t where = in.position(); in.accept("WHERE")) {
     source = in.finish(where, Filter(expression(in), std::move(source)));
   }
@@ -148,18 +151,20 @@ Plan intersection(Tokens& in) {
   const Expr count = !in.accept("LIMIT", "ALL") && in.accept("LIMIT") ? expression(in) : Expr();
   const Expr offset = in.accept("OFFSET") ? expression(in) : Expr();
   if (in.at("|>")) in.unsupported("pipe syntax");
-  if (!count && !offset) return plan;
+  if (in.position() == limit) return plan;
   return in.finish(limit, UnresolvedLimit(count, offset, std::move(plan)));
 }
 
-Plan definition(Tokens& in) {
+Plan definition(Tokens& in, bool recursive) {
   const size_t start = in.position();
   TableName name{in.name()};
   ColumnNames columns = in.at("(") && !at_query(in, 1) ? in.name_list() : ColumnNames();
-  if (in.at("MAX") && in.at("RECURSION", 1)) in.unsupported("recursive WITH queries");
+  std::optional<uint64_t> levels;
+  if (recursive && in.accept("MAX", "RECURSION", "LEVEL")) levels = whole_number(in);
   in.accept("AS");
-  return in.finish(start,
-                   SubqueryAlias(std::move(name), std::move(columns), in.parenthesized(query)));
+  Plan plan = in.parenthesized(query);
+  if (levels) plan = LevelLimit(*levels, std::move(plan));
+  return in.finish(start, SubqueryAlias(std::move(name), std::move(columns), std::move(plan)));
 }
 
 }  // namespace
@@ -193,7 +198,8 @@ Ref<WithKind> with_clause(Tokens& in) {
   const size_t start = in.position();
   in.expect("WITH");
   const bool recursive = in.at_name(1) && !in.at("AS", 1) && in.accept("RECURSIVE");
-  return Ref<WithKind>(in.finish(start, With(recursive, in.list(definition), Plan())));
+  Plans definitions = in.list([&](Tokens& in) { return definition(in, recursive); });
+  return Ref<WithKind>(in.finish(start, With(recursive, std::move(definitions), Plan())));
 }
 
 Plan query(Tokens& in) {

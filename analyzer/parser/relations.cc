@@ -1,7 +1,9 @@
 // The FROM clause.
 
+#include "graft/algebra/plans/table_operators.h"
 #include "graft/analyzer/parser/claims.h"
 #include "graft/analyzer/parser/grammar.h"
+#include "graft/analyzer/parser/table_operators.h"
 
 namespace graft::parser {
 namespace {
@@ -11,21 +13,18 @@ bool at_join_word(const Tokens& in) {
                     "ON", "USING"});
 }
 
-void refuse_table_operators(const Tokens& in) {
-  if (in.at("TABLESAMPLE") && in.at("(", 1)) in.unsupported("TABLESAMPLE");
-  if (in.at("PIVOT") && in.at("(", 1)) in.unsupported("PIVOT");
-  if (in.at("UNPIVOT") && in.at_any({"(", "INCLUDE", "EXCLUDE"}, 1)) in.unsupported("UNPIVOT");
-  if (in.at("LATERAL") && in.at("VIEW", 1)) in.unsupported("LATERAL VIEW");
+bool accept_alias(Tokens& in) {
+  return in.accept("AS") ||
+         (in.at_name() && !at_clause(in) && !at_join_word(in) && !at_table_operator(in));
 }
 
 [[gnu::noinline]] Plan with_alias(Tokens& in, size_t start, Plan plan) {
   plan.adopt_origin(in.since(start));
   plan = with_relation_clauses(in, std::move(plan));
-  refuse_table_operators(in);
-  if (!in.accept("AS") && (!in.at_name() || at_clause(in) || at_join_word(in))) return plan;
+  plan = with_sample(in, std::move(plan));
+  if (!accept_alias(in)) return plan;
   TableName name{in.name()};
   ColumnNames columns = in.at("(") && !at_query(in, 1) ? in.name_list() : ColumnNames();
-  refuse_table_operators(in);
   return in.finish(start, SubqueryAlias(std::move(name), std::move(columns), std::move(plan)));
 }
 
@@ -36,13 +35,21 @@ Expr inline_row(Tokens& in) {
   return in.finish(start, Tuple(row && row->name == "struct" ? row->arguments : Exprs{value}));
 }
 
+Expr table_function_argument(Tokens& in) {
+  const size_t name = in.at("=>", 1) ? 2 : 0;
+  if (in.at("TABLE", name) && (in.at("(", name + 1) || in.at_name(name + 1))) {
+    in.unsupported("tables as the arguments of a table function");
+  }
+  return argument(in);
+}
+
 [[gnu::noinline]] Plan named_relation(Tokens& in) {
   if (!in.at_name() || (at_clause(in) && (in.at_name(1) || in.at(TokenKind::number, 1)))) {
     in.fail("a table");
   }
   TableName name = in.dotted_name();
   if (name.size() > 1 || !in.accept("(")) return UnresolvedRelation(std::move(name));
-  Exprs arguments = in.at(")") ? Exprs() : in.list(expression);
+  Exprs arguments = in.at(")") ? Exprs() : in.list(table_function_argument);
   in.expect(")");
   return UnresolvedTableFunction(absl::AsciiStrToLower(name[0]), std::move(arguments));
 }
@@ -64,7 +71,12 @@ Plan relation(Tokens& in) { return with_relation_clauses(in, aliased_relation(in
 
 Plan right_side(Tokens& in) {
   const size_t start = in.position();
-  return in.accept("LATERAL") ? in.finish(start, Lateral(relation(in))) : relation(in);
+  if (!in.accept("LATERAL")) return relation(in);
+  const bool is_table = in.at_name() && !in.at("(", 1) && !at_query(in);
+  Plan plan = in.finish(start, Lateral(relation(in)));
+  if (!is_table) return plan;
+  throw Error("INVALID_SQL_SYNTAX.LATERAL_WITHOUT_SUBQUERY_OR_TABLE_VALUED_FUNC",
+              "LATERAL takes a subquery or a table function.", in.since(start));
 }
 
 JoinType join_type(Tokens& in) {
@@ -83,21 +95,33 @@ JoinType join_type(Tokens& in) {
 }
 
 [[gnu::noinline]] Plan join(Tokens& in, Plan left) {
+  const size_t start = in.position();
   const bool natural = in.accept("NATURAL");
-  if (natural && in.at("CROSS")) in.fail("a join type that can be NATURAL");
+  const bool cross = in.at("CROSS");
   const JoinType type = join_type(in);
   in.expect("JOIN");
   Plan right = right_side(in);
+  if (natural && (cross || right.is(Lateral))) {
+    throw Error("INCOMPATIBLE_JOIN_TYPES", "A CROSS or LATERAL join cannot be NATURAL.",
+                in.since(start));
+  }
+  if (right.is(Lateral) && in.at("USING")) in.unsupported("USING in a LATERAL join");
   const Expr condition = !natural && in.accept("ON") ? expression(in) : Expr();
   ColumnNames keys = !natural && !condition && in.accept("USING") ? in.name_list() : ColumnNames();
-  refuse_table_operators(in);
   return UnresolvedJoin(type, std::move(left), std::move(right), condition, std::move(keys),
                         natural);
 }
 
 Plan joins_after(Tokens& in, size_t start, Plan left) {
-  while (at_join_word(in)) left = in.finish(start, join(in, std::move(left)));
-  return left;
+  while (true) {
+    if (at_join_word(in)) {
+      left = in.finish(start, join(in, std::move(left)));
+      continue;
+    }
+    const size_t before = in.position();
+    left = pivoted(in, std::move(left));
+    if (in.position() == before) return left;
+  }
 }
 
 Plan joined_relation(Tokens& in) {
@@ -107,6 +131,13 @@ Plan joined_relation(Tokens& in) {
 }
 
 }  // namespace
+
+Plan pivoted(Tokens& in, Plan input) {
+  const size_t start = in.position();
+  Plan plan = with_pivot(in, std::move(input));
+  if (in.position() == start || !plan.is(Unpivot) || !accept_alias(in)) return plan;
+  return in.finish(start, SubqueryAlias({in.name()}, {}, std::move(plan)));
+}
 
 Plan inline_table(Tokens& in) {
   const size_t start = in.position();
@@ -123,7 +154,7 @@ Plan from_clause(Tokens& in) {
         start, UnresolvedJoin(JoinType::inner, std::move(plan), right_side(in), Expr(), {}, false));
     plan = joins_after(in, start, std::move(plan));
   }
-  return plan;
+  return with_lateral_views(in, std::move(plan));
 }
 
 }  // namespace graft::parser

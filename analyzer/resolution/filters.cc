@@ -2,6 +2,7 @@
 
 #include "graft/algebra/interfaces/phases.h"
 #include "graft/analyzer/checks/messages.h"
+#include "graft/analyzer/resolution/relations.h"
 #include "graft/analyzer/resolution/resolver.h"
 #include "graft/analyzer/resolution/reuse.h"
 #include "graft/analyzer/rules.h"
@@ -43,7 +44,9 @@ GRAFT_RULE_TO(ResolveLimits, Plan, .mandatory = true) {
   GRAFT_CASE((count, offset, names, plan), UnresolvedLimit(count, offset, Named(names, plan))) {
     std::optional<uint64_t> most;
     if (count) most = row_count("LIMIT", count, context);
-    return Named(names, Limit(most, offset ? row_count("OFFSET", offset, context) : 0, plan));
+    const Plan rows = count || !offset ? under_limit(plan) : plan;
+    if (!count && !offset) return Named(names, rows);
+    return Named(names, Limit(most, offset ? row_count("OFFSET", offset, context) : 0, rows));
   };
 }
 

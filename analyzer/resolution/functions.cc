@@ -6,6 +6,7 @@
 #include "graft/analyzer/checks/messages.h"
 #include "graft/analyzer/coercion/types.h"
 #include "graft/analyzer/resolution/aggregation.h"
+#include "graft/analyzer/resolution/generators.h"
 #include "graft/analyzer/resolution/reuse.h"
 #include "graft/analyzer/rules.h"
 #include "graft/rules/registry.h"
@@ -83,7 +84,6 @@ Error not_an_aggregate(std::string_view name) {
 }
 
 Error unknown_function(const UnresolvedFunctionNode& use, Context& context) {
-  refuse_generator(use.name);
   if (std::ranges::count(expanded_functions, use.name) > 0 || type_named(use.name)) {
     if (use.distinct || use.filter) return not_an_aggregate(use.name);
     return {"WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
@@ -218,6 +218,7 @@ GRAFT_RULE_TO(ResolveFunctions, Expr, .mandatory = true) {
     if (!context.get<const Registry>().find<Function>(use->name)) {
       throw unknown_function(*use, context);
     }
+    if (is_generator(use->name, context)) throw misplaced_generator(use->name, context);
     Expr result = call(use->name, use->arguments, context);
     if (const auto* aggregate = result.as(AggregateCall)) {
       return collect_aggregate(AggregateCall(aggregate->function, aggregate->arguments,

@@ -47,8 +47,10 @@ Plan join_on(JoinType type, const NamedPlan& left, const NamedPlan& right, const
   return named(std::move(names), checked(Join(type, left->plan, right->plan, condition), context));
 }
 
+// As in Spark, the first of several columns with that name.
 size_t key_position(const Names& side, const std::string& name, std::string_view which) {
-  if (const auto match = side.find({&name, 1})) return match->column - side.columns().data();
+  const auto found = side.candidates({}, name);
+  if (!found.empty()) return found[0] - side.columns().data();
   std::vector<std::string> known;
   for (const NamedColumn& column : side.visible()) known.push_back(column.name);
   throw Error("UNRESOLVED_USING_COLUMN_FOR_JOIN",
@@ -115,9 +117,8 @@ GRAFT_RULE_TO(ResolveJoins, Plan, .mandatory = true) {
   GRAFT_CASE((join, left, right),
              join = UnresolvedJoin.where(UnresolvedJoin.left = (left = Named.where()),
                                          UnresolvedJoin.right = Lateral(right))) {
-    if (join->type == JoinType::right || join->type == JoinType::full) {
-      throw Error("INVALID_LATERAL_JOIN_TYPE",
-                  "A RIGHT or FULL join cannot be LATERAL, as its right rows need a left one.");
+    if (join->type != JoinType::inner && join->type != JoinType::left) {
+      throw Error("INVALID_LATERAL_JOIN_TYPE", "Only an INNER, CROSS or LEFT join can be LATERAL.");
     }
     const NameScope outer = scope_of(Clause::other, left);
     const EnterScope entered(outer, context);

@@ -1,12 +1,14 @@
 // What FROM can name.
 
-#include <absl/cleanup/cleanup.h>
-#include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
+#include "graft/analyzer/resolution/relations.h"
 
-#include "graft/algebra/data/coercion.h"
+#include "graft/algebra/interfaces/function.h"
 #include "graft/algebra/interfaces/phases.h"
+#include "graft/algebra/plans/sample.h"
 #include "graft/analyzer/checks/messages.h"
+#include "graft/analyzer/coercion/types.h"
+#include "graft/analyzer/resolution/generators.h"
+#include "graft/analyzer/resolution/named_arguments.h"
 #include "graft/analyzer/resolution/resolver.h"
 #include "graft/analyzer/resolution/reuse.h"
 #include "graft/analyzer/rules.h"
@@ -15,7 +17,7 @@
 namespace graft::analyzer {
 namespace {
 
-NamedPlan qualified(const TableName& name, std::vector<NamedColumn> columns, Plan plan) {
+NamedPlan with_table(const TableName& name, std::vector<NamedColumn> columns, Plan plan) {
   const auto table = std::make_shared<const TableName>(name);
   Names names;
   for (NamedColumn& column : columns) {
@@ -24,31 +26,9 @@ NamedPlan qualified(const TableName& name, std::vector<NamedColumn> columns, Pla
   return named(std::move(names), std::move(plan));
 }
 
-NamedPlan qualified(const TableName& name, const Plan& plan) {
-  std::vector<NamedColumn> columns;
-  for (const AttributeRef& column : output_of(plan)) columns.push_back({column->name, column});
-  return qualified(name, std::move(columns), plan);
-}
-
-CommonTable* find_common_table(const TableName& name, Context& context) {
-  if (name.size() > 1) return nullptr;
-  auto& tables = context.get<Resolver>().common_tables;
-  const auto found = std::find_if(tables.rbegin(), tables.rend(), [&](const CommonTable& table) {
-    return absl::EqualsIgnoreCase(table.name, name[0]);
-  });
-  return found == tables.rend() ? nullptr : &*found;
-}
-
-Plan use_of(CommonTable& table, Context& context) {
-  if (!table.plan) throw unsupported("recursive WITH queries");
-  if (!std::exchange(table.used, true)) return table.plan;
-  if (deterministic(table.plan)) return copy_of(table.plan, context);
-  throw unsupported("reading twice a WITH query whose rows differ each time");
-}
-
 // A view sees nothing of the query that reads it.
 Plan resolve_view(const TableName& name, const Plan& view, Context& context) {
-  if (resolved(view)) return copy_of(view, context);
+  if (resolved(view)) return with_fresh_shared_ids(copy_of(view, context), context);
   auto& resolver = context.get<Resolver>();
   const auto [seen, is_first_use] = resolver.views.try_emplace(view, false);
   if (seen->second) {
@@ -74,30 +54,10 @@ std::shared_ptr<const DataSource> source_in(const TableName& name, Context& cont
   return name.size() == 2 ? context.get<const Registry>().find<DataSource>(name[0]) : nullptr;
 }
 
-Plan resolve_with(const WithNode& with, Context& context) {
-  auto& tables = context.get<Resolver>().common_tables;
-  const absl::Cleanup leave = [&tables, outer = tables.size()] { tables.resize(outer); };
-  absl::flat_hash_set<std::string> names;
-  for (const Plan& definition : with.definitions) {
-    const std::string& name = definition.as(SubqueryAlias)->name.back();
-    if (!names.insert(absl::AsciiStrToLower(name)).second) {
-      throw Error("DUPLICATED_CTE_NAMES", fmt::format("WITH defines `{}` twice.", name),
-                  definition.origin());
-    }
-    if (with.recursive) tables.push_back({name});
-    Plan plan = resolve_query(definition, context);
-    if (with.recursive) tables.pop_back();
-    tables.push_back({name, std::move(plan)});
-  }
-  return resolve(with.body, context);
-}
-
-// The type of one column of VALUES. Unlike a UNION, it does not read strings as other types.
+// The type of one column of VALUES.
 DataType column_type(DataType so_far, const Expr& value, size_t column) {
   const DataType type = type_of(value);
-  const bool mixes_strings = type.is(TypeId::string) != so_far.is(TypeId::string) &&
-                             !type.is(TypeId::null) && !so_far.is(TypeId::null);
-  if (const DataType common = common_type(so_far, type); common && !mixes_strings) return common;
+  if (const DataType common = strict_common_type(so_far, type)) return common;
   throw Error("INVALID_INLINE_TABLE.INCOMPATIBLE_TYPES_IN_INLINE_TABLE",
               fmt::format("Column {} of VALUES has both {} and {}.", column + 1, to_sql(so_far),
                           to_sql(type)),
@@ -106,13 +66,23 @@ DataType column_type(DataType so_far, const Expr& value, size_t column) {
 
 Expr inline_value(const Expr& written, Context& context) {
   const auto* alias = written.as(UnresolvedAlias);
-  Expr value = resolve_alone(alias ? alias->child : written, context);
-  if (value.is(Literal) ||
-      (references(value).empty() && !has_subquery(value) && deterministic(value))) {
-    return value;
+  const Expr& bare = alias ? alias->child : written;
+  if (bare.is(Literal)) return bare;
+  if (has_subquery(bare)) {
+    throw Error("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.SCALAR_SUBQUERY_IN_VALUES",
+                "VALUES cannot hold a subquery.", written.origin());
+  }
+  const auto needs_rows = [&](const Ref<UnresolvedFunctionKind>& use) {
+    const auto function = context.get<const Registry>().find<Function>(use->name);
+    return dynamic_cast<const AggregateFunction*>(function.get()) ||
+           is_generator(use->name, context);
+  };
+  if (std::ranges::none_of(collect(bare, UnresolvedFunction), needs_rows)) {
+    Expr value = resolve_alone(bare, context);
+    if (references(value).empty() && deterministic(value)) return value;
   }
   throw Error("INVALID_INLINE_TABLE.CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE",
-              fmt::format("VALUES takes constants, which {} is not.", quoted(value)),
+              fmt::format("VALUES takes constants, which {} is not.", quoted(bare)),
               written.origin());
 }
 
@@ -166,14 +136,36 @@ Plan scan_at(RelationAddress address, std::string name, std::shared_ptr<const Re
       context);
 }
 
+Plan renamed(const SubqueryAliasNode& alias, const NamedPlan& input, const char* error_class,
+             Context& context) {
+  std::vector<NamedColumn> columns = input->names->visible();
+  if (columns.size() != alias.columns.size()) {
+    throw Error(error_class, fmt::format("{} lists {} names for {} columns.", quoted(alias.name),
+                                         alias.columns.size(), columns.size()));
+  }
+  for (size_t i = 0; i < columns.size(); ++i) columns[i].name = alias.columns[i];
+  return qualified(alias.name, project(std::move(columns), input->plan, context)->plan);
+}
+
 }  // namespace
+
+NamedPlan qualified(const TableName& name, const Plan& plan) {
+  std::vector<NamedColumn> columns;
+  for (const AttributeRef& column : output_of(plan)) columns.push_back({column->name, column});
+  return with_table(name, std::move(columns), plan);
+}
+
+bool scopes_own_children(const Plan& plan) {
+  const auto* alias = plan.as(SubqueryAlias);
+  return plan.is(With) || plan.is(RecursiveUnion) ||
+         (alias && !alias->columns.empty() &&
+          (alias->child.is(UnresolvedValues) || alias->child.is(UnresolvedTableFunction)));
+}
 
 // ResolveRelations: a name is a WITH query, else in the catalog, else a source and a path.
 GRAFT_RULE_TO(ResolveRelations, Plan, .mandatory = true) {
   GRAFT_CASE((name), UnresolvedRelation(name)) {
-    if (CommonTable* table = find_common_table(name, context)) {
-      return qualified(name, use_of(*table, context));
-    }
+    if (const Plan common = read_common_table(name, context)) return qualified(name, common);
     if (const auto entry = context.get<const Catalog>().find(name)) {
       return qualified(entry->full_name.empty() ? name : entry->full_name,
                        entry->relation
@@ -188,23 +180,21 @@ GRAFT_RULE_TO(ResolveRelations, Plan, .mandatory = true) {
   };
 }
 
-// ResolveCommonTables: each definition is resolved once, where it stands, and put in at each use.
-GRAFT_RULE_TO(ResolveCommonTables, Plan, .mandatory = true) {
-  GRAFT_CASE((with), with = With.where()) { return resolve_with(*with, context); };
-}
-
 GRAFT_RULE_TO(ResolveTableFunctions, Plan, .mandatory = true) {
-  GRAFT_CASE((name, arguments), UnresolvedTableFunction(name, arguments)) {
+  GRAFT_CASE((use, name, arguments), use = UnresolvedTableFunction(name, arguments)) {
     const auto& registry = context.get<const Registry>();
     const auto function = registry.find<TableFunction>(name);
     if (!function) {
-      refuse_generator(name);
+      if (is_generator(name, context))
+        return generated_table(unresolved_call(name, arguments).at(use.origin()), context);
       throw Error("UNRESOLVABLE_TABLE_VALUED_FUNCTION",
                   fmt::format("There is no table function named `{}`.{}", name,
                               did_you_mean(name, registry.names<TableFunction>())));
     }
     std::vector<Value> values;
-    for (const Expr& argument : arguments) values.push_back(constant_argument(argument, context));
+    for (const Expr& argument : in_positions(name, arguments, context)) {
+      values.push_back(constant_argument(argument, context));
+    }
     return named(
         scan_at({.function = name, .arguments = values}, name, function->open(values), context));
   };
@@ -218,17 +208,23 @@ GRAFT_RULE_TO(ResolveInlineTables, Plan, .mandatory = true) {
 GRAFT_RULE_TO(ResolveTableAliases, Plan, .mandatory = true) {
   GRAFT_CASE((name, input), SubqueryAlias(name, ColumnNames(), input = Named.where())) {
     const NamedPlan shown = without_hidden(input, context);
-    return qualified(name, shown->names->columns(), shown->plan);
+    return with_table(name, shown->names->columns(), shown->plan);
   };
-  GRAFT_CASE((name, renames, names, plan), SubqueryAlias(name, renames, Named(names, plan))) {
-    std::vector<NamedColumn> columns = names->visible();
-    if (columns.size() != renames.size()) {
-      throw Error("ASSIGNMENT_ARITY_MISMATCH",
-                  fmt::format("{} lists {} names for {} columns.", quoted(name), renames.size(),
-                              columns.size()));
-    }
-    for (size_t i = 0; i < columns.size(); ++i) columns[i].name = renames[i];
-    return qualified(name, project(std::move(columns), plan, context)->plan);
+  GRAFT_CASE((alias, input), alias = SubqueryAlias(_, _, input = Named.where())) {
+    return renamed(*alias, input, "ASSIGNMENT_ARITY_MISMATCH", context);
+  };
+  GRAFT_CASE((alias, rows), alias = SubqueryAlias(_, _, rows = UnresolvedValues.where())) {
+    return renamed(*alias, resolve(rows, context), "INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH",
+                   context);
+  };
+  GRAFT_CASE((alias, use), alias = SubqueryAlias(_, _, use = UnresolvedTableFunction.where())) {
+    return renamed(*alias, resolve(use, context), "NUM_TABLE_VALUE_ALIASES_MISMATCH", context);
+  };
+}
+
+GRAFT_RULE_TO(ResolveSamples, Plan, .mandatory = true) {
+  GRAFT_CASE((fraction, seed, names, plan), TableSample(fraction, seed, Named(names, plan))) {
+    return Named(names, TableSample(fraction, seed, plan));
   };
 }
 

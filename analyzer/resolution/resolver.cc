@@ -6,6 +6,7 @@
 #include "graft/analyzer/checks/messages.h"
 #include "graft/analyzer/resolution/columns.h"
 #include "graft/analyzer/resolution/lambdas.h"
+#include "graft/analyzer/resolution/relations.h"
 #include "graft/analyzer/rules.h"
 #include "graft/rules/registry.h"
 
@@ -71,7 +72,7 @@ Names names_of(const Attributes& output, const Names& inputs) {
 bool is_finished(const Plan& plan) { return plan.is(Named) || plan.is(Lateral); }
 bool is_finished(const Expr& expr) { return resolved(expr); }
 
-bool resolves_own_children(const Plan& plan) { return plan.is(With); }
+bool resolves_own_children(const Plan& plan) { return scopes_own_children(plan); }
 bool resolves_own_children(const Expr& expr) {
   return involves_lambda(expr) || has_unexpanded_arguments(expr);
 }

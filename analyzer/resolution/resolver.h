@@ -30,7 +30,7 @@ struct NameScope {
 };
 NameScope scope_of(Clause clause, const NamedPlan& input);
 
-// A definition of a With. `plan` is absent while a recursive one is being resolved.
+// A definition of a With. Inside a recursive one, `plan` is its WorkingTable, or else absent.
 struct CommonTable {
   std::string name;
   Plan plan{};

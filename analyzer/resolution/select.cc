@@ -5,6 +5,7 @@
 //   Aggregate   DISTINCT
 //   Project     the results, and the other sort keys
 //   Window      one for each PARTITION BY and ORDER BY after OVER
+//   Generate    for each generator
 //   Filter      HAVING
 //   Aggregate   GROUP BY
 
@@ -12,9 +13,11 @@
 
 #include "graft/algebra/data/coercion.h"
 #include "graft/algebra/interfaces/function.h"
+#include "graft/algebra/plans/equivalence.h"
 #include "graft/analyzer/checks/messages.h"
 #include "graft/analyzer/resolution/aggregation.h"
 #include "graft/analyzer/resolution/columns.h"
+#include "graft/analyzer/resolution/generators.h"
 #include "graft/analyzer/resolution/resolver.h"
 #include "graft/analyzer/resolution/reuse.h"
 #include "graft/analyzer/resolution/windows.h"
@@ -63,6 +66,21 @@ class SelectResolver {
     return {clause, *input_->names, output_ids(input_->plan), results, aggregation};
   }
 
+  // Each copy of a subquery gets other ids, which would hide that a result repeats a key.
+  Expr with_known_subqueries(const Expr& value) {
+    if (!has_subquery(value) || !std::ranges::any_of(select_.grouping, has_subquery)) return value;
+    const auto known = [&](const Plan& plan) {
+      const auto same = [&](const Plan& other) { return same_result(plan, other); };
+      const auto found = std::ranges::find_if(subqueries_, same);
+      return found == subqueries_.end() ? subqueries_.emplace_back(plan) : *found;
+    };
+    return value.transform(GRAFT_CASES {
+      GRAFT_CASE((part), part = ScalarSubquery(_) | Exists(_) | InSubquery(_, _)) {
+        return part.template map_children<Plan>(known);
+      };
+    });
+  }
+
   void add_result(const Expr& column) {
     const NameScope here = scope(Clause::select, &aliases_, &aggregation_);
     if (column.is(Star)) {
@@ -72,9 +90,16 @@ class SelectResolver {
       }
       return;
     }
+    if (const auto generated = generation_.add(column, here, context_)) {
+      for (const AttributeRef& one : *generated) {
+        results_.add({one->name, one});
+        if (!column.is(UnresolvedFunction)) aliases_.add({one->name, one});
+      }
+      return;
+    }
     const auto* alias = column.as(UnresolvedAlias);
     const Expr& written = alias ? alias->child : column;
-    NamedColumn result{.value = resolve(written, here, context_)};
+    NamedColumn result{.value = with_known_subqueries(resolve(written, here, context_))};
     const EnterScope entered(here, context_);
     result.name = result_name(column);
     // A field is named after itself: `SELECT s.x, x + 1`.
@@ -120,7 +145,15 @@ class SelectResolver {
   Expr grouping_key(const Expr& key) {
     if (resolved(key)) return key;
     Expr value = result_for(key, Clause::group_by);
-    if (!value) value = resolve(key, scope(Clause::group_by, &aliases_, nullptr), context_);
+    if (!value)
+      value = with_known_subqueries(
+          resolve(key, scope(Clause::group_by, &aliases_, nullptr), context_));
+    if (generation_.is_read_by(value)) {
+      throw Error(
+          "UNRESOLVED_COLUMN.WITH_SUGGESTION",
+          fmt::format("GROUP BY cannot use {}, which is generated from the groups.", quoted(value)),
+          key.origin());
+    }
     if (!aggregation_.is_read_by(value)) return value;
     throw Error(key.is(Ordinal) ? "GROUP_BY_POS_AGGREGATE" : "GROUP_BY_AGGREGATE",
                 fmt::format("GROUP BY cannot use {}, which aggregates.", quoted(value)),
@@ -130,10 +163,13 @@ class SelectResolver {
   Exprs keys_for_all() const {
     Exprs keys;
     ColumnSet read;
-    for (const NamedColumn& result : results_.columns()) {
-      read |= references(result.value);
-      if (aggregation_.is_read_by(result.value) || has_window(result.value)) continue;
-      keys.push_back(result.value);
+    Exprs values = generation_.arguments();
+    for (const NamedColumn& result : results_.columns()) values.push_back(result.value);
+    for (const Expr& value : values) {
+      read |= references(value);
+      if (aggregation_.is_read_by(value) || generation_.is_read_by(value) || has_window(value))
+        continue;
+      keys.push_back(value);
     }
     if (!keys.empty() || !read.intersects(output_ids(input_->plan))) return keys;
     throw Error("UNRESOLVED_ALL_IN_GROUP_BY",
@@ -147,6 +183,7 @@ class SelectResolver {
     Grouping grouping = resolve_grouping(all ? keys_for_all() : clause,
                                          [&](const Expr& key) { return grouping_key(key); });
     aggregation_.group_by(std::move(grouping), output_ids(input_->plan), context_);
+    generation_.lift([&](const Expr& argument) { return aggregation_.lift(argument); });
     unlifted_ = std::exchange(results_, Names());
     for (const NamedColumn& result : unlifted_.columns()) {
       results_.add({result.name, aggregation_.lift(result.value)});
@@ -242,7 +279,12 @@ class SelectResolver {
     for (NamedColumn& column : columns) evaluated.push_back(&column.value);
     for (SortKey& key : sort_keys_) evaluated.push_back(&key.value);
     if (having_) evaluated.push_back(&having_);
-    plan = draw_once(evaluated, plan);
+    // HAVING comes first if it can, since it may be what keeps a generator from failing.
+    if (having_ && deterministic(having_) && !generation_.is_read_by(having_)) {
+      plan = checked(Filter(std::exchange(having_, {}), std::move(plan)), context_);
+      evaluated.pop_back();
+    }
+    plan = draw_once(evaluated, generation_.build(plan, evaluated));
     if (having_) plan = checked(Filter(having_, std::move(plan)), context_);
 
     if (!sort_keys_.empty()) return sorted(std::move(columns), plan);
@@ -322,6 +364,8 @@ class SelectResolver {
   absl::flat_hash_map<Expr, size_t> with_subquery_;
   bool aggregates_ = false;
   Aggregation aggregation_;
+  Generation generation_;
+  Plans subqueries_;
   Expr having_;
   std::vector<SortKey> sort_keys_;
 };

@@ -1,5 +1,6 @@
 #include "graft/algebra/interfaces/phases.h"
 #include "graft/algebra/plans/contracts.h"
+#include "graft/planner/logical/relation_rules.h"
 #include "graft/planner/logical/rules.h"
 
 GRAFT_PLUGIN(module) {
@@ -11,7 +12,10 @@ GRAFT_PLUGIN(module) {
       phases::optimization,
       {
           // Folding comes first: unnesting takes a slower way round whatever can fail.
-          {"Subqueries", once, {FoldConstants(), UnnestSubqueries()}},
+          {"Subqueries",
+           once,
+           {InlineSharedQueries(), FoldConstants(), InlineLateralGenerators(), HoistMapReads(),
+            UnnestSubqueries()}},
           {.name = "Rewrites",
            .strategy = fixed_point,
            .rules = {FoldConstants(),
@@ -36,11 +40,14 @@ GRAFT_PLUGIN(module) {
                      EliminateSorts(),
                      PropagateEmptyRelations()},
            .is_default = true},
-          {"Columns", once, {PruneColumns()}},
+          {"Columns", once, {PruneColumns(), NarrowSharedQueries()}},
           // Once only: these add copies of conditions that stay where they are.
           {"Inference", once, {PushSemiJoins(), InferFromEqualities(), InferFromJoinConditions()}},
           {"Pushdown", fixed_point, {PushFilters(), EliminateOuterJoins(), SimplifyConditions()}},
-          {"Finish", once, {EliminateDistinctCalls(), MergeProjects(), RefreshNullability(), EliminateProjects()}},
+          {"Finish",
+           once,
+           {ShareInvariants(), EliminateDistinctCalls(), MergeProjects(), RefreshNullability(),
+            EliminateProjects()}},
       });
 
   module.contract(phases::optimization, stays_resolved);

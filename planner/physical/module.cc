@@ -1,6 +1,7 @@
 #include "graft/algebra/interfaces/phases.h"
 #include "graft/algebra/plans/contracts.h"
 #include "graft/planner/cost/estimator.h"
+#include "graft/planner/physical/plan_table_operators.h"
 #include "graft/planner/physical/rules.h"
 
 GRAFT_PLUGIN(module) {
@@ -15,7 +16,7 @@ GRAFT_PLUGIN(module) {
                 {"Strategies",
                  on_demand,
                  {PushFiltersIntoSources(), PlanScans(), PlanTopRows(), PlanBasicOperators(),
-                  PlanAggregates(), PlanJoins()}},
+                  PlanTableOperators(), PlanAggregates(), PlanJoins()}},
                 {std::string(join_filters_batch), on_demand, {PlaceJoinFilters()}},
                 {"Choice", once, {ChoosePlan()}},
                 {"Preparation", once, {TrimColumns()}}});

@@ -1,7 +1,10 @@
 // Cuts each physical node down to the columns that its ancestors read.
 
 #include "graft/algebra/algebra.h"
+#include "graft/algebra/plans/common_tables.h"
+#include "graft/algebra/plans/generate.h"
 #include "graft/algebra/plans/physical.h"
+#include "graft/algebra/plans/sample.h"
 #include "graft/algebra/plans/window.h"
 #include "graft/planner/cost/descend.h"
 #include "graft/planner/physical/rules.h"
@@ -60,6 +63,9 @@ Physical trim(Physical node, const ColumnSet& wanted) {
     node = Physical(project->child);
   }
   if (node.is(ScanExec)) return trim_scan(Ref<ScanExecKind>(node), wanted);
+  if (const auto* generate = node.as(GenerateExec)) {
+    return Ref<GenerateExecKind>(node).with(GenerateExec.kept = only(generate->kept, wanted));
+  }
   if (const auto* join = node.as(HashJoinExec)) {
     return Ref<HashJoinExecKind>(node).with(HashJoinExec.output = only(join->output, wanted));
   }
@@ -85,10 +91,12 @@ std::vector<Task> ask_children(Task& task) {
   if (children.empty()) return {};
 
   const bool stores = node.is(SortExec) || node.is(WindowExec);
-  if (node.is(FilterExec) || node.is(JoinFilterExec) || node.is(LimitExec) || stores) {
+  if (node.is(FilterExec) || node.is(JoinFilterExec) || node.is(LimitExec) ||
+      node.is(TableSampleExec) || stores) {
     return {{children[0], task.wanted | read_by(node), stores ? Fit::tight : Fit::loose}};
   }
-  if (node.is(ProjectExec) || node.is(HashAggregateExec) || node.is(ExpandExec)) {
+  if (node.is(ProjectExec) || node.is(HashAggregateExec) || node.is(ExpandExec) ||
+      node.is(GenerateExec) || node.is(SharedExec)) {
     return {{children[0], read_by(node), Fit::loose}};
   }
   if (node.is(HashJoinExec)) {

@@ -1,4 +1,5 @@
 #include "graft/plugins/functions/collections/families.h"
+#include "graft/plugins/functions/generators.h"
 #include "graft/plugins/functions/library.h"
 #include "graft/plugins/functions/windows/families.h"
 
@@ -40,6 +41,7 @@ GRAFT_PLUGIN(module) {
   define_range(module);
   define_ranking(module);
   define_offsets(module);
+  define_generators(module);
   define_counts(module);
   define_sums(module);
   define_extremes(module);

@@ -4,6 +4,7 @@
 
 #include "graft/plugins/json/conversion.h"
 #include "graft/plugins/json/inference.h"
+#include "graft/plugins/json/json_tuple.h"
 #include "graft/plugins/json/path.h"
 #include "graft/plugins/json/schema.h"
 #include "graft/plugins/json/writer.h"
@@ -182,4 +183,5 @@ GRAFT_PLUGIN(module) {
   define_on_texts(module, {"get_json_object"}, 2, TypeId::string, extracted);
   define_on_texts(module, {"json_array_length"}, 1, TypeId::integer, array_lengths);
   define_on_texts(module, {"json_object_keys"}, 1, DataType::array(TypeId::string), object_keys);
+  define_json_tuple(module);
 }

@@ -87,6 +87,10 @@ class Generator {
         {1, {"Sort", "SortExec"}, &Generator::sort},
         {3, {"Limit", "LimitExec", "UnresolvedLimit"}, &Generator::limit},
         {3, {"Union", "UnionExec"}, &Generator::set_operation},
+        {1, {"Generate", "GenerateExec", "LateralView"}, &Generator::generate},
+        {1, {"Pivot", "Unpivot"}, &Generator::pivot},
+        {1, {"Shared", "SharedExec", "With"}, &Generator::common_table},
+        {0, {"Recursion", "RecursionExec", "WorkingTable"}, &Generator::recursion},
     };
     return all;
   }
@@ -358,6 +362,47 @@ class Generator {
     for (size_t i = 0; i < count; ++i)
       term.inputs.push_back(relation(depth - 1, element(inputs, i)));
     return term;
+  }
+
+  // An operator over one input, with some expressions of one type.
+  Term with_parts(Role role, std::string text, Term input, DataType type, size_t least) {
+    Term term{.role = role,
+              .text = std::move(text),
+              .inputs = {std::move(input)},
+              .number = random_.next()};
+    for (size_t i = 0, count = random_.between(least, 3); i < count; ++i) {
+      term.parts.push_back(expressions_.scalar(type, {.depth = random_.percent(60) ? 0 : 1}));
+    }
+    return term;
+  }
+
+  Term generate(int depth, const Wish& wish) {
+    constexpr std::array forms{
+        " LATERAL VIEW explode($0) $1 AS $2", " LATERAL VIEW OUTER explode($0) $1 AS $2",
+        ", LATERAL explode($0) AS $1($2)", " LEFT JOIN LATERAL explode($0) AS $1($2)"};
+    const char* form = random_.pick(forms);
+    Term rows = input(depth, wish);
+    return with_parts(Role::generate, form, std::move(rows), expressions_.some_type(), 1);
+  }
+
+  Term pivot(int depth, const Wish& wish) {
+    Term rows = input(depth, wish);
+    if (!wish.asks_for("Unpivot") && (wish.kind() || random_.percent(50))) {
+      return with_parts(Role::pivot, "", std::move(rows), {}, 2);
+    }
+    const char* words = random_.percent(50) ? "UNPIVOT" : "UNPIVOT INCLUDE NULLS";
+    return with_parts(Role::unpivot, words, std::move(rows), expressions_.some_type(), 2);
+  }
+
+  // Only a WITH query that aggregates stays shared.
+  Term common_table(int depth, const Wish& wish) {
+    if (!wish.kind() && random_.percent(25)) return recursion(depth, wish);
+    Term rows = random_.percent(70) ? aggregate(depth, {}) : input(depth, wish);
+    return with_parts(Role::common_table, "", std::move(rows), TypeId::boolean, 2);
+  }
+
+  Term recursion(int depth, const Wish& wish) {
+    return with_parts(Role::recursion, "", input(depth, wish, "anchor"), TypeId::boolean, 1);
   }
 
   const Steering& steering_;

@@ -176,6 +176,15 @@ class Printer {
         return limit(term, outer);
       case Role::set_operation:
         return set_operation(term, outer);
+      case Role::generate:
+        return generate(term, outer);
+      case Role::pivot:
+        return pivot(term, outer);
+      case Role::unpivot:
+        return unpivot(term, outer);
+      case Role::common_table:
+      case Role::recursion:
+        return with(term, outer);
       default:
         return table(term);
     }
@@ -328,6 +337,80 @@ class Printer {
       block.text += fmt::format("{}({})", is_first ? "" : " " + term.text + " ", side.query());
     }
     return block;
+  }
+
+  Texts expressions(const std::vector<Term>& parts, const Columns& scope) {
+    Texts texts;
+    for (const Term& part : parts) texts.push_back(expression(part, scope));
+    return texts;
+  }
+
+  std::string add_column(Columns& columns, DataType type, uint64_t key) {
+    return columns.emplace_back(new_name(), type, mixed(key, columns.size())).name;
+  }
+
+  // A row whose first value is NULL gets no elements.
+  Block generate(const Term& term, const Columns& outer) {
+    Block block = relation(term.inputs[0], outer);
+    const Texts values = expressions(term.parts, block.columns);
+    const Texts holes{fmt::format("IF({} IS NULL, NULL, array({}))", values[0], listed(values)),
+                      new_name(), add_column(block.columns, term.parts[0].type, term.number)};
+    return {block.before(Clause::join) + filled(term.text, holes), Clause::where, block.columns};
+  }
+
+  Block pivot(const Term& term, const Columns& outer) {
+    const Block input = select(relation(term.inputs[0], outer), term.parts, "", {});
+    const Visible& measure = input.columns.front();
+    const Visible& key = input.columns.back();
+    Columns columns(input.columns.begin() + 1, input.columns.end());
+    if (!columns.empty()) columns.pop_back();
+    Texts cells;
+    for (uint64_t i = 0; i < 2; ++i) {
+      const auto& values = samples_of(key.type).usual;
+      cells.push_back(typed_text(values[(term.number + i) % values.size()]) + " AS " +
+                      add_column(columns, measure.type, term.number));
+    }
+    return {fmt::format("({}) PIVOT (max({}) FOR {} IN ({}))", input.text, measure.name, key.name,
+                        listed(cells)),
+            Clause::where, columns};
+  }
+
+  Block unpivot(const Term& term, const Columns& outer) {
+    const Block input = select(relation(term.inputs[0], outer), term.parts, "", {});
+    const DataType type = input.columns.back().type;
+    Columns columns;
+    Texts turned;
+    for (const Visible& column : input.columns) {
+      if (column.type == type) {
+        turned.push_back(column.name);
+      } else {
+        columns.push_back(column);
+      }
+    }
+    const std::string label = add_column(columns, TypeId::string, term.number);
+    const std::string value = add_column(columns, type, term.number);
+    return {fmt::format("({}) {} ({} FOR {} IN ({}))", input.text, term.text, value, label,
+                        listed(turned)),
+            Clause::where, columns};
+  }
+
+  // A recursion repeats rows for up to two more levels, and works that number out in each step.
+  Block with(const Term& term, const Columns& outer) {
+    Block block = relation(term.inputs[0], outer);
+    const Texts tests = expressions(term.parts, block.columns);
+    const std::string name = new_name();
+    if (term.role == Role::common_table) {
+      const std::string use = fmt::format("SELECT * FROM {} WHERE ", name);
+      return {fmt::format("(WITH {} AS ({}) {}{})", name, block.query(), use,
+                          absl::StrJoin(tests, " UNION ALL " + use)),
+              Clause::table, block.columns};
+    }
+    const std::string level = add_column(block.columns, TypeId::integer, term.number);
+    return {fmt::format("(WITH RECURSIVE {0} AS (SELECT *, 0 AS {1} FROM ({2}) UNION ALL SELECT * "
+                        "EXCEPT ({1}), {1} + 1 FROM {0} WHERE {1} < (SELECT count(*) FROM "
+                        "range(2)) AND {3}) FROM {0})",
+                        name, level, block.query(), absl::StrJoin(tests, " AND ")),
+            Clause::table, block.columns};
   }
 
   const Trial& trial_;

@@ -31,6 +31,11 @@ enum class Role : uint8_t {
   sort,           // the sort_keys
   limit,          // "LIMIT 1 OFFSET 2"
   set_operation,  // "UNION ALL"
+  generate,       // what follows the input, with $0 for the values, $1 a table and $2 a column
+  pivot,          // the measure, the groups and the key
+  unpivot,        // "UNPIVOT INCLUDE NULLS"; the columns, of which those like the last are turned
+  common_table,   // a condition for each use
+  recursion,      // the conditions for going on
 };
 
 // How far SQL determines a column. Only exact ones are read by the rest of the query.

@@ -9,6 +9,7 @@
 
 #include <numeric>
 
+#include "graft/algebra/interfaces/parameter_names.h"
 #include "graft/plugins/functions/library.h"
 #include "graft/plugins/functions/row_arguments.h"
 #include "graft/plugins/functions/strings/code_points.h"
@@ -257,6 +258,12 @@ void define_characters(Module& module) {
           {.parameters = {string, string, integer}, .result = integer, .can_fail = false}, 1),
       by_row<levenshtein>);
   define_function(module, {"mask"}, resolve_mask, by_row<mask, Nulls::passed_in>);
+  name_parameters(module, "mask",
+                  {{"str"},
+                   {"upperChar", "X"},
+                   {"lowerChar", "x"},
+                   {"digitChar", "n"},
+                   {"otherChar", Value()}});
   define_function(module, {"elt"}, resolve_elt, by_row<elt, Nulls::passed_in>);
 }
 

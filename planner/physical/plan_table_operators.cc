@@ -1,0 +1,32 @@
+// Strategies for the nodes that can be run in one way only.
+
+#include "graft/planner/physical/plan_table_operators.h"
+#include "graft/algebra/algebra.h"
+#include "graft/algebra/interfaces/strategy.h"
+#include "graft/algebra/plans/common_tables.h"
+#include "graft/algebra/plans/generate.h"
+#include "graft/algebra/plans/sample.h"
+#include "graft/planner/cost/costs.h"
+
+namespace graft::planner {
+
+GRAFT_RULE_TO(PlanTableOperators, Candidate, .mandatory = true) {
+  GRAFT_CASE((node, generator, outer, output, child),
+             node = Generate(generator, outer, output, child)) {
+    return {GenerateExec(generator, outer, to_exprs(output_of(child)), output, PlanLater(child)),
+            estimate(node, context).rows * pair_cost(width_of(output))};
+  };
+  GRAFT_CASE((fraction, seed, child), TableSample(fraction, seed, child)) {
+    return {TableSampleExec(fraction, seed, PlanLater(child))};
+  };
+  GRAFT_CASE((id, columns, child), Shared(id, columns, child)) {
+    return {SharedExec(id, columns, PlanLater(child))};
+  };
+  GRAFT_CASE((node), node = Recursion.where()) {
+    return {RecursionExec(node->id, node->output, PlanLater(node->anchor), PlanLater(node->step),
+                          node->max_levels, node->max_rows)};
+  };
+  GRAFT_CASE((id, output), WorkingTable(id, output)) { return {WorkingTableExec(id, output)}; };
+}
+
+}  // namespace graft::planner
