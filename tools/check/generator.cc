@@ -282,6 +282,16 @@ class Generator {
     return term;
   }
 
+  // The input of a subquery that has at most one row for each outer row.
+  Term one_group(DataType type) {
+    const Term key = expressions_.column(type);
+    const Term groups{
+        .role = Role::aggregate, .text = "$0", .parts = {key}, .inputs = {table(0, {})}};
+    return {.role = Role::filter,
+            .parts = {operation("($0 = $1)", {key, expressions_.column(type, Side::outer)})},
+            .inputs = {groups}};
+  }
+
   Term join(int depth, const Wish& wish) {
     const Wish wanted = wish.at("type", random_);
     std::vector<const char*> words;
@@ -291,9 +301,13 @@ class Generator {
     const char* word = words.empty() ? "JOIN" : random_.pick(words);
     if (!word) {
       const DataType type = expressions_.some_type();
-      return {.role = Role::project,
-              .parts = {expressions_.column(type), expressions_.subquery(type, {})},
-              .inputs = {input(depth, wish, "left")}};
+      Term term{.role = Role::project,
+                .parts = {expressions_.column(type), expressions_.subquery(type, {})},
+                .inputs = {input(depth, wish, "left")}};
+      if (words.size() == 1 && term.parts[1].role == Role::subquery && random_.percent(50)) {
+        term.parts[1].inputs = {one_group(type)};
+      }
+      return term;
     }
     ++scans_;  // held for the right side
     Term term{.role = Role::join, .text = word, .inputs = {input(depth, wish, "left")}};
