@@ -25,6 +25,8 @@ Rule ResolveLimits();
 Rule ResolveJoins();
 Rule ResolveSelects();
 Rule ResolveSetOperations();
+Rule ResolvePipes();
+Rule ResolveDistribution();
 Rule ExpandArguments();
 Rule ResolveLambdas();
 Rule RefuseStrayLambdas();

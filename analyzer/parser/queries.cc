@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "graft/algebra/plans/bag_operations.h"
+#include "graft/algebra/plans/pipes.h"
 #include "graft/algebra/plans/table_operators.h"
 #include "graft/analyzer/parser/claims.h"
 #include "graft/analyzer/parser/grammar.h"
@@ -14,13 +15,9 @@ Plan select_all(Plan child) {
   return Select(false, {Star(NameParts(), Exprs())}, {}, Expr(), {}, std::move(child));
 }
 
-// In GROUP BY and ORDER BY, a whole number is a position.
 Expr key(Tokens& in) {
   const size_t start = in.position();
-  Expr value = expression(in);
-  const auto* literal = value.as(Literal);
-  if (!literal || !literal->value.type().is(TypeId::integer)) return value;
-  return in.finish(start, Ordinal(literal->value.integer()));
+  return in.finish(start, as_position(expression(in)));
 }
 
 // `a`, `(a, b)` or `()`.
@@ -73,12 +70,10 @@ Expr sort_key(Tokens& in) {
 // `source` is absent unless FROM came first.
 Plan select(Tokens& in, Plan source) {
   const size_t start = in.position();
-  in.expect("SELECT");
-  if (in.at("TRANSFORM") && in.at("(", 1) && in.at_any({"USING", "ROW"}, in.closing(1) + 1)) {
+  if (in.at("TRANSFORM", 1) && in.at("(", 2) && in.at_any({"USING", "ROW"}, in.closing(2) + 1)) {
     in.unsupported("TRANSFORM with a script");
   }
-  const bool distinct = in.accept("DISTINCT");
-  if (!distinct && !in.at_any({",", ".", "FROM", "AS"}, 1)) in.accept("ALL");
+  const bool distinct = select_keyword(in);
   Exprs columns = in.list(named_expression);
   if (!source) source = in.accept("FROM") ? from_clause(in) : Values({}, {Tuple(Exprs())});
   source = with_lateral_views(in, std::move(source));
@@ -92,19 +87,6 @@ Plan select(Tokens& in, Plan source) {
   return with_named_windows(in, in.finish(start, plan));
 }
 
-Plan query_primary(Tokens& in) {
-  const size_t start = in.position();
-  if (in.at("SELECT")) return select(in, Plan());
-  if (in.at("(")) return in.parenthesized(query);
-  if (in.at("VALUES")) return inline_table(in);
-  if (in.accept("TABLE")) return in.finish(start, UnresolvedRelation(in.dotted_name()));
-  if (!in.accept("FROM")) in.fail("a query");
-  Plan source = from_clause(in);
-  if (in.at("SELECT")) return select(in, std::move(source));
-  if (in.accept("WHERE")) source = Filter(expression(in), std::move(source));
-  return in.finish(start, select_all(std::move(source)));
-}
-
 // A run of one set operator, with ALL each time or never, becomes one node.
 Plans operands(Tokens& in, Plan first, Words spellings, Plan (*operand)(Tokens&)) {
   Plans inputs{std::move(first)};
@@ -116,15 +98,18 @@ Plans operands(Tokens& in, Plan first, Words spellings, Plan (*operand)(Tokens&)
   return inputs;
 }
 
-Plan intersection(Tokens& in) {
-  const size_t start = in.position();
-  Plan plan = query_primary(in);
+Plan intersected(Tokens& in, size_t start, Plan plan) {
   while (in.at("INTERSECT")) {
     const bool all = in.at("ALL", 1);
     Plans inputs = operands(in, std::move(plan), {"INTERSECT"}, query_primary);
     plan = in.finish(start, all ? IntersectAll(std::move(inputs)) : Intersect(std::move(inputs)));
   }
   return plan;
+}
+
+Plan intersection(Tokens& in) {
+  const size_t start = in.position();
+  return intersected(in, start, query_primary(in));
 }
 
 [[gnu::noinline]] Plan set_operation(Tokens& in, Plan first) {
@@ -137,22 +122,27 @@ Plan intersection(Tokens& in) {
   return all ? ExceptAll(std::move(inputs)) : Except(std::move(inputs));
 }
 
-[[gnu::noinline]] Plan ordered_and_limited(Tokens& in, size_t start, Plan plan) {
-  if (in.accept("ORDER", "BY")) {
+Expr cluster_key(Tokens& in) {
+  const size_t start = in.position();
+  return in.finish(start, SortOrder(key(in), true, true));
+}
+
+Expr distribution_key(Tokens& in) {
+  const size_t start = in.position();
+  return in.finish(start, SortOrder(DistributionKey(expression(in)), true, true));
+}
+
+[[gnu::noinline]] Plan ordered_and_limited(Tokens& in, size_t start, Plan plan, bool piped) {
+  if (Exprs order = ordering(in); !order.empty()) {
     const auto* select = plan.as(Select);
-    if (!select || !select->order.empty()) plan = select_all(std::move(plan));
-    plan = in.finish(start, Ref<SelectKind>(plan).with(Select.order = in.list(sort_key)));
+    if (piped) {
+      plan = in.finish(start, PipeOrder(std::move(order), std::move(plan)));
+    } else {
+      if (!select || !select->order.empty()) plan = select_all(std::move(plan));
+      plan = in.finish(start, Ref<SelectKind>(plan).with(Select.order = std::move(order)));
+    }
   }
-  if (in.at_any({"SORT", "CLUSTER", "DISTRIBUTE"}) && in.at("BY", 1)) {
-    in.unsupported("SORT BY, CLUSTER BY or DISTRIBUTE BY");
-  }
-  plan = with_named_windows(in, std::move(plan));
-  const size_t limit = in.position();
-  const Expr count = !in.accept("LIMIT", "ALL") && in.accept("LIMIT") ? expression(in) : Expr();
-  const Expr offset = in.accept("OFFSET") ? expression(in) : Expr();
-  if (in.at("|>")) in.unsupported("pipe syntax");
-  if (in.position() == limit) return plan;
-  return in.finish(limit, UnresolvedLimit(count, offset, std::move(plan)));
+  return limited(in, with_named_windows(in, std::move(plan)));
 }
 
 Plan definition(Tokens& in, bool recursive) {
@@ -169,15 +159,72 @@ Plan definition(Tokens& in, bool recursive) {
 
 }  // namespace
 
+Plan query_primary(Tokens& in) {
+  const size_t start = in.position();
+  if (in.at("SELECT")) return select(in, Plan());
+  if (in.at("(")) return in.parenthesized(query);
+  if (in.at("VALUES")) return inline_table(in);
+  if (in.accept("TABLE")) return in.finish(start, UnresolvedRelation(in.dotted_name()));
+  if (!in.accept("FROM")) in.fail("a query");
+  Plan source = from_clause(in);
+  if (in.at("SELECT")) return select(in, std::move(source));
+  if (in.accept("WHERE")) source = Filter(expression(in), std::move(source));
+  return in.finish(start, in.at("|>") ? source : select_all(std::move(source)));
+}
+
+bool select_keyword(Tokens& in) {
+  in.expect("SELECT");
+  check_hints(in);
+  if (in.accept("DISTINCT")) return true;
+  if (!in.at_any({",", ".", "FROM", "AS"}, 1)) in.accept("ALL");
+  return false;
+}
+
+Expr as_position(Expr key) {
+  const auto* literal = key.as(Literal);
+  if (!literal || !literal->value.type().is(TypeId::integer) || literal->value.is_null())
+    return key;
+  return Ordinal(literal->value.integer());
+}
+
+// An order of all the rows is an order of each partition too.
+Exprs ordering(Tokens& in) {
+  Exprs order;
+  if (in.accept("ORDER", "BY")) {
+    order = in.list(sort_key);
+  } else if (in.accept("CLUSTER", "BY")) {
+    order = in.list(cluster_key);
+  } else {
+    Exprs keys = in.accept("DISTRIBUTE", "BY") ? in.list(distribution_key) : Exprs();
+    if (in.accept("SORT", "BY")) order = in.list(sort_key);
+    order.insert(order.end(), keys.begin(), keys.end());
+    return order;
+  }
+  if (in.at_any({"SORT", "CLUSTER", "DISTRIBUTE"}) && in.at("BY", 1)) {
+    throw Error("UNSUPPORTED_FEATURE.COMBINATION_QUERY_RESULT_CLAUSES",
+                "ORDER BY and CLUSTER BY go with no other clause that orders or distributes.",
+                in.since(in.position()));
+  }
+  return order;
+}
+
+Plan limited(Tokens& in, Plan plan) {
+  const size_t limit = in.position();
+  const Expr count = !in.accept("LIMIT", "ALL") && in.accept("LIMIT") ? expression(in) : Expr();
+  const Expr offset = in.accept("OFFSET") ? expression(in) : Expr();
+  if (in.position() == limit) return plan;
+  return in.finish(limit, UnresolvedLimit(count, offset, std::move(plan)));
+}
+
 bool at_query(const Tokens& in, size_t ahead) {
   for (int depth = 0; in.at("(", ahead); ++ahead) {
     // Past the limit on nesting, the answer no longer matters.
     if (++depth > Tokens::max_nesting) return false;
     const size_t after = in.closing(ahead) + 1;
     if (!in.at(TokenKind::end, after) && !at_query_clause(in, after) &&
-        !in.at_any(
-            {")", ";", "UNION", "INTERSECT", "EXCEPT", "MINUS", "ORDER", "LIMIT", "OFFSET", "|>"},
-            after)) {
+        !in.at_any({")", ";", "UNION", "INTERSECT", "EXCEPT", "MINUS", "ORDER", "LIMIT", "OFFSET",
+                    "|>", "SORT", "CLUSTER", "DISTRIBUTE"},
+                   after)) {
       return false;
     }
   }
@@ -207,11 +254,14 @@ Plan query(Tokens& in) {
   const Plan with = in.at("WITH") ? with_clause(in) : Plan();
   const size_t start = in.position();
   Plan plan = intersection(in);
-  while (in.at_any({"UNION", "EXCEPT", "MINUS"})) {
-    plan = in.finish(start, set_operation(in, std::move(plan)));
+  bool piped = false;
+  while (in.at_any({"UNION", "EXCEPT", "MINUS", "|>"})) {
+    piped = in.at("|>");
+    plan = piped ? intersected(in, start, pipe_operator(in, std::move(plan)))
+                 : in.finish(start, set_operation(in, std::move(plan)));
   }
   plan = with_query_clauses(in, std::move(plan));
-  plan = with_query_clauses(in, ordered_and_limited(in, start, std::move(plan)));
+  plan = with_query_clauses(in, ordered_and_limited(in, start, std::move(plan), piped));
   return with ? Ref<WithKind>(with).with(With.body = std::move(plan)) : plan;
 }
 

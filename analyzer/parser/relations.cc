@@ -145,6 +145,8 @@ Plan inline_table(Tokens& in) {
   return with_alias(in, start, UnresolvedValues(in.list(inline_row)));
 }
 
+Plan one_join(Tokens& in, const Plan& left) { return at_join_word(in) ? join(in, left) : Plan(); }
+
 // As in Spark, a comma binds as tightly as JOIN: in `a, b JOIN c ON ...`, the condition sees `a`.
 Plan from_clause(Tokens& in) {
   const size_t start = in.position();

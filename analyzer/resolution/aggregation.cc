@@ -1,9 +1,11 @@
 #include "graft/analyzer/resolution/aggregation.h"
 
+#include "graft/algebra/interfaces/function.h"
 #include "graft/analyzer/checks/messages.h"
 #include "graft/analyzer/resolution/lambdas.h"
 #include "graft/analyzer/resolution/resolver.h"
 #include "graft/analyzer/resolution/reuse.h"
+#include "graft/rules/registry.h"
 
 namespace graft::analyzer {
 namespace {
@@ -193,6 +195,14 @@ Plan Aggregation::build_with_sets(Plan input, Context& context) {
   return Aggregate(to_exprs(keys), std::move(aggregates),
                    Expand(std::move(output), std::move(projections),
                           Project(std::move(computed), std::move(input))));
+}
+
+bool is_aggregate_function(const Expr& expr, Context& context) {
+  const auto* use = expr.as(UnresolvedFunction);
+  if (!use) return false;
+  const auto function = context.get<const Registry>().find<Function>(use->name);
+  return dynamic_cast<const AggregateFunction*>(function.get()) || use->name == "grouping" ||
+         use->name == "grouping_id";
 }
 
 Expr collect_aggregate(const Expr& aggregate_call, Context& context) {

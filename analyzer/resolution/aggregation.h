@@ -53,6 +53,9 @@ class Aggregation {
   ColumnSet ungrouped_;
 };
 
+// Whether an unresolved expression calls an aggregate function at its top.
+bool is_aggregate_function(const Expr& expr, Context& context);
+
 // These hand a function to the Aggregation that it belongs to, or throw if it is misplaced. That is
 // the innermost query whose columns it reads, which for a subquery may be one around it.
 Expr collect_aggregate(const Expr& aggregate_call, Context& context);

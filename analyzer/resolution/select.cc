@@ -37,14 +37,6 @@ NamedPlan with_nullable_names(const NamedPlan& input) {
   return named(std::move(names), input->plan);
 }
 
-bool is_aggregate_function(const Expr& expr, Context& context) {
-  const auto* use = expr.as(UnresolvedFunction);
-  if (!use) return false;
-  const auto function = context.get<const Registry>().find<Function>(use->name);
-  return dynamic_cast<const AggregateFunction*>(function.get()) || use->name == "grouping" ||
-         use->name == "grouping_id";
-}
-
 class SelectResolver {
  public:
   SelectResolver(const SelectNode& select, const NamedPlan& input, Context& context)
@@ -139,7 +131,8 @@ class SelectResolver {
     if (!column || column->name.size() > 1) return {};
     if (groups && !input_->names->candidates({}, column->name[0]).empty()) return {};
     const auto found = results_.candidates({}, column->name[0]);
-    return found.size() == 1 ? found[0]->value : Expr();
+    // Of several results with one name, GROUP BY takes the first.
+    return found.size() == 1 || (groups && !found.empty()) ? found[0]->value : Expr();
   }
 
   Expr grouping_key(const Expr& key) {
@@ -186,7 +179,8 @@ class SelectResolver {
     generation_.lift([&](const Expr& argument) { return aggregation_.lift(argument); });
     unlifted_ = std::exchange(results_, Names());
     for (const NamedColumn& result : unlifted_.columns()) {
-      results_.add({result.name, aggregation_.lift(result.value)});
+      const bool stays = result.value.is(Literal) && !has_grouping_sets(clause);
+      results_.add({result.name, stays ? result.value : aggregation_.lift(result.value)});
     }
   }
 
@@ -257,8 +251,36 @@ class SelectResolver {
       try {
         return value_in(nullptr);
       } catch (const Error&) {
-        throw error;
+        if (error.error_class() != "AMBIGUOUS_REFERENCE") throw error;
+        throw Error("UNRESOLVED_COLUMN.WITH_SUGGESTION", error.what(), error.origin());
       }
+    }
+  }
+
+  // Whether HAVING reads an aggregate or a key that is not among the results.
+  bool having_adds_columns() const {
+    if (!having_ || has_subquery(having_) || has_grouping_sets(select_.grouping)) return false;
+    absl::flat_hash_set<Expr> results;
+    for (const NamedColumn& result : results_.columns()) results.insert(result.value);
+    const ColumnSet computed = aggregation_.ids() | aggregation_.key_ids();
+    return !walk(having_, [&](const Tree& part) {
+      if (results.contains(Expr(part))) return Next::skip_children;
+      const auto* column = part.as(Attribute);
+      return column && computed.contains(column->id) ? Next::stop : Next::descend;
+    });
+  }
+
+  // After such a HAVING, Spark's ORDER BY no longer sees the input, even inside an aggregate.
+  void require_results_or_keys(const Expr& key) const {
+    for (const auto& column : collect(key, UnresolvedColumn)) {
+      if (!results_.candidates({}, column->name[0]).empty()) continue;
+      const auto found = input_->names->find(column->name);
+      if (!found || std::ranges::count(aggregation_.keys(), found->column->value) > 0) continue;
+      throw Error("UNRESOLVED_COLUMN.WITH_SUGGESTION",
+                  fmt::format("ORDER BY cannot see {} after a HAVING that uses what is not "
+                              "selected. Select the sort key, and order by its alias.",
+                              quoted(column->name)),
+                  column.origin());
     }
   }
 
@@ -269,6 +291,7 @@ class SelectResolver {
       return;
     }
     const Expr result = result_for(key->child, Clause::order_by);
+    if (!result && having_adds_columns()) require_results_or_keys(key->child);
     sort_keys_.push_back({key, result ? result : sort_value(key->child)});
   }
 

@@ -13,7 +13,7 @@ bool is_default(const Expr& value) {
   return column && column->name.size() == 1 && absl::EqualsIgnoreCase(column->name[0], "default");
 }
 
-Exprs with_defaults(Exprs row, absl::FunctionRef<Expr(size_t)> value_at) {
+Exprs filled_in(Exprs row, absl::FunctionRef<Expr(size_t)> value_at) {
   for (size_t i = 0; i < row.size() && !row[i].is(Star); ++i) {
     if (is_default(row[i])) {
       if (Expr value = value_at(i)) row[i] = std::move(value);
@@ -107,11 +107,11 @@ Expr default_of(const Job& job, const Expr& column) {
 
 Plan with_defaults(const Plan& query, absl::FunctionRef<Expr(size_t)> value_at) {
   if (const auto* select = query.as(Select)) {
-    return Ref<SelectKind>(query).with(Select.columns = with_defaults(select->columns, value_at));
+    return Ref<SelectKind>(query).with(Select.columns = filled_in(select->columns, value_at));
   }
   if (!query.is(UnresolvedValues)) return query;
   return query.map_children<Expr>([&](const Expr& row) {
-    return Ref<TupleKind>(row).with(Tuple.values = with_defaults(row.as(Tuple)->values, value_at));
+    return Ref<TupleKind>(row).with(Tuple.values = filled_in(row.as(Tuple)->values, value_at));
   });
 }
 
