@@ -16,11 +16,9 @@ std::optional<StatementText> StatementSplitter::next() {
   if (may_have_end_) length = parser_->statement_length(pending());
   may_have_end_ = length.has_value();
   if (!length && (!finished_ || pending().empty())) return std::nullopt;
-  return take(length.value_or(pending().size()));
-}
 
-StatementText StatementSplitter::take(size_t length) {
-  StatementText statement{std::string(pending().substr(0, length)), line_};
+  StatementText statement{std::string(pending().substr(0, length.value_or(std::string::npos))),
+                          line_};
   taken_ += statement.sql.size();
   line_ += std::ranges::count(statement.sql, '\n');
   return statement;

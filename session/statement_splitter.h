@@ -27,15 +27,10 @@ class StatementSplitter {
   // The next whole statement. It may be only space and comments.
   std::optional<StatementText> next();
 
-  // All that is pending, as if it were one whole statement.
-  StatementText take_rest() { return take(pending().size()); }
-
   // What has not been handed out.
   std::string_view pending() const { return std::string_view(buffer_).substr(taken_); }
 
  private:
-  StatementText take(size_t length);
-
   std::shared_ptr<const Parser> parser_;
   std::string buffer_;
   size_t taken_ = 0;

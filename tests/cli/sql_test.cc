@@ -157,13 +157,5 @@ TEST(Console, ALongQueryShowsItsProgress) {
   EXPECT_EQ(console.finish().status, 0);
 }
 
-TEST(Sql, AWaitingProgramHearsOfAnUnclosedComment) {
-  Process graft({GRAFT_COMMAND, "sql", "--format", "json", "--keep-going"});
-  graft.send("SELECT 1 /* open\n;\n");
-  EXPECT_THAT(graft.read_until("\n"), HasSubstr("UNCLOSED_BRACKETED_COMMENT"));
-  graft.send("SELECT 42;\n");
-  EXPECT_THAT(graft.read_until("\n"), HasSubstr("42"));
-}
-
 }  // namespace
 }  // namespace graft::cli_test

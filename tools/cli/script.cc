@@ -10,9 +10,7 @@
 namespace graft::cli {
 
 Script::Script(const Arguments& arguments, const Session& session)
-    : splitter_(sql_parser(session.registry())),
-      name_(arguments.file.value_or("standard input")),
-      converses_(!arguments.file && arguments.format == "json") {
+    : splitter_(sql_parser(session.registry())), name_(arguments.file.value_or("standard input")) {
   if (arguments.sql) {
     splitter_.append(*arguments.sql);
     splitter_.finish();
@@ -31,17 +29,8 @@ std::optional<StatementText> Script::next() {
   while (true) {
     auto statement = splitter_.next();
     if (statement || descriptor_ < 0) return statement;
-    if (is_awaited()) return splitter_.take_rest();
     read_more();
   }
-}
-
-// A program that sends a statement and waits for its line would wait for ever if a comment or a
-// quote that is never closed has swallowed the `;`.
-bool Script::is_awaited() const {
-  constexpr int patience_ms = 5000;
-  pollfd input{.fd = descriptor_, .events = POLLIN};
-  return converses_ && splitter_.pending().ends_with("\n;\n") && poll(&input, 1, patience_ms) == 0;
 }
 
 // Each search for a statement's end starts over. To keep that linear, this goes on reading until

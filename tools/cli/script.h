@@ -23,11 +23,9 @@ class Script {
 
  private:
   void read_more();
-  bool is_awaited() const;
 
   StatementSplitter splitter_;
   std::string name_;
-  bool converses_;
   int descriptor_ = 0;  // negative after the end
 };
 
