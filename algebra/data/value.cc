@@ -28,7 +28,11 @@ uint64_t identity_bits(double value) {
 std::string quote(std::string_view text) {
   const auto escaped = absl::StrReplaceAll(
       text, {{"\\", "\\\\"}, {"'", "\\'"}, {"\n", "\\n"}, {"\r", "\\r"}, {"\t", "\\t"}});
-  return fmt::format("'{}'", escaped);
+  std::string quoted = "'";
+  for (const char c : escaped) {
+    quoted += absl::ascii_iscntrl(c) ? fmt::format("\\u{:04X}", int{c}) : std::string(1, c);
+  }
+  return quoted + "'";
 }
 
 std::string hex(std::string_view bytes) {

@@ -47,6 +47,10 @@ Expr look_up(const Exprs& arguments, Context& context) {
                   has_default ? arguments.back() : Literal(Value::null(TypeId::string)));
 }
 
+bool are_strings(const Expr& a, const Expr& b) {
+  return type_of(a).is(TypeId::string) && type_of(b).is(TypeId::string);
+}
+
 // The functions that this file's rules expand.
 constexpr std::array expanded_functions = {"current_catalog",
                                            "current_database",
@@ -171,6 +175,15 @@ GRAFT_RULE_TO(ExpandOperatorFunctions, Expr, .mandatory = true) {
   GRAFT_CASE((a, b), function("or", a, b)) { return Or(a, b); };
   GRAFT_CASE((a, b), function("equal_null", a, b)) { return EqualNullSafe(a, b); };
   GRAFT_CASE((a, b), function("mod", a, b)) { return Remainder(a, b); };
+  GRAFT_CASE((a, b), function("startswith", a, b), when(are_strings(a, b))) {
+    return StartsWith(a, b);
+  };
+  GRAFT_CASE((a, b), function("endswith", a, b), when(are_strings(a, b))) {
+    return EndsWith(a, b);
+  };
+  GRAFT_CASE((a, b), function("contains", a, b), when(are_strings(a, b))) {
+    return Contains(a, b);
+  };
   GRAFT_CASE((x, format), function("to_char", x, format) | function("to_varchar", x, format),
              when(type_of(x).is_datetime())) {
     return unresolved_call("date_format", {x, format});

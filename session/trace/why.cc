@@ -301,8 +301,8 @@ Why::Why(const Registry& registry, std::string_view rule, Tracer* next) : next_(
     }
   }
   if (watches_.empty()) {
-    throw Error("UNKNOWN_RULE", fmt::format("No loaded module has a rule named `{}`.{}",
-                                            shortened(rule), did_you_mean(rule, names)));
+    throw Error("RULE_NOT_FOUND", fmt::format("No loaded module has a rule named `{}`.{}",
+                                              shortened(rule), did_you_mean(rule, names)));
   }
 }
 

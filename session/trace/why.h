@@ -37,7 +37,7 @@ std::string to_string(const Verdict& verdict);
 // It runs the rule's guards, and sometimes its bodies, more often than the query would.
 class Why : public Tracer {
  public:
-  // Throws UNKNOWN_RULE. `next` hears all that this does, apart from those extra runs.
+  // Throws RULE_NOT_FOUND. `next` hears all that this does, apart from those extra runs.
   Why(const Registry& registry, std::string_view rule, Tracer* next = nullptr);
   ~Why() override;
 

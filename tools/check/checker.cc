@@ -179,7 +179,9 @@ class Search {
   Finding finding(const Trial& found, Fault fault) {
     const auto fails = [&](const Trial& trial) {
       const auto difference = judge_->examine(trial).difference;
-      return difference && difference->fault == fault;
+      // A difference that needs no rand() is the simpler one.
+      return difference && (difference->fault == fault ||
+                            (fault == Fault::odds && difference->fault == Fault::answer));
     };
     Trial alone = found;
     std::ranges::copy(siblings_, std::back_inserter(alone.rules_off));
@@ -192,12 +194,13 @@ class Search {
     Verdict verdict = judge_->examine(small);
     // A rule or function with state of its own may not fail twice.
     if (!verdict.difference) verdict.difference = {fault};
-    return {fault, script_for({.rule = target_.name(),
-                               .is_mandatory = !target_.is_optional(),
-                               .settings = *settings_,
-                               .excluded_with = judge_->excluded(small.rules_off, true),
-                               .excluded_without = judge_->excluded(small.rules_off, false)},
-                              to_sql(small), verdict)};
+    return {verdict.difference->fault,
+            script_for({.rule = target_.name(),
+                        .is_mandatory = !target_.is_optional(),
+                        .settings = *settings_,
+                        .excluded_with = judge_->excluded(small.rules_off, true),
+                        .excluded_without = judge_->excluded(small.rules_off, false)},
+                       to_sql(small), verdict)};
   }
 
   const KnownRule& target_;
