@@ -74,14 +74,15 @@ GRAFT_RULE_TO(RunCreateMaterializedView, Outcome, .mandatory = true) {
     const Job& job = context.get<Job>();
     TableStore& tables = job.session().tables;
     const auto lock = tables.lock_for_change();
-    if (tables.find({name})) throw statements::already_exists({name}, Space::temporary);
+    const TableKey key = tables.key_for({name}, Space::temporary);
+    if (tables.find({name})) throw statements::already_exists({name}, key);
 
     QueryPlans query(job, parsed);
     statements::require_distinct_names(query.schema());
     const RelationRef rows{name, statements::materialize(query, query.schema())};
     const auto optimizer = context.get<const Registry>().require_phase(phases::optimization);
     const Plan definition(optimizer->run_batch(first_batch, query.analyzed(), context));
-    tables.put(tables.key_for({name}, Space::temporary), {{.relation = rows.relation}});
+    tables.put(key, {{.relation = rows.relation}});
     // A scan promises no order.
     if (!contains(definition, Sort)) {
       Views::in(context)->add({rows, definition, job.settings().time_zone()});
