@@ -22,10 +22,13 @@ void check_count(size_t sets) {
 KeySets product(KeySets a, const KeySets& b) {
   check_count(a.size() * b.size());
   KeySets sets;
+  if (b.empty()) return sets;
   for (KeySet& first : a) {
-    for (const KeySet& second : b) {
-      KeySet& both = sets.emplace_back(&second == &b.back() ? std::move(first) : first);
-      both.insert(both.end(), second.begin(), second.end());
+    const size_t start = sets.size();
+    sets.insert(sets.end(), b.size() - 1, first);
+    sets.push_back(std::move(first));
+    for (size_t i = 0; i < b.size(); ++i) {
+      sets[start + i].insert(sets[start + i].end(), b[i].begin(), b[i].end());
     }
   }
   return sets;

@@ -21,6 +21,15 @@ bool summarizes(const Plan& plan) {
   });
 }
 
+// Whether it could fail on a row that a use's filter would have kept from it. The overflow of a
+// total does not count, or hardly any query would be shared.
+bool may_need_guards(const Plan& plan) {
+  return !walk(plan, [](const Tree& node) {
+    if (!Expr::holds(node) || node.is(Alias) || node.is(AggregateCall)) return Next::descend;
+    return can_fail(Expr(node)) ? Next::stop : Next::skip_children;
+  });
+}
+
 // What the uses of one shared query ask of it.
 struct Demand {
   size_t uses = 0;
@@ -95,10 +104,11 @@ Plan with_invariants_shared(const Plan& step) {
 
 // InlineSharedQueries: a WITH query is put in at each use, where filters and limits can reach it.
 //   WITH w AS (FROM t JOIN u USING (k)) FROM w a, w b WHERE a.k = 1   =>   two joins, one filtered
-// Not one that calls rand(), whose uses must agree, nor one that aggregates, which is costly.
+// Not one that calls rand(), whose uses must agree, nor one that aggregates, which is costly,
+// unless it can fail.
 GRAFT_RULE(InlineSharedQueries, .scope = Scope::enter_nested, .mandatory = true) {
   GRAFT_CASE((columns, child), Shared(_, columns, child),
-             when(deterministic(child) && !summarizes(child))) {
+             when(deterministic(child) && (!summarizes(child) || may_need_guards(child)))) {
     return projected(child, columns);
   };
 }

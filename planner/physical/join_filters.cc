@@ -124,8 +124,9 @@ class FilterPlacer {
 
   static bool give(Task& child, const Sinking& filter, const Expr& column) {
     auto moved = restated(filter, column);
-    if (moved) child.filters.push_back(*std::move(moved));
-    return moved.has_value();
+    if (!moved) return false;
+    child.filters.push_back(*std::move(moved));
+    return true;
   }
 
   // Hands a filter to a node's children, if that keeps the answer.
