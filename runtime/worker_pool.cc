@@ -3,6 +3,7 @@
 #include <tbb/task_arena.h>
 #include <tbb/task_group.h>
 
+#include <memory>
 #include <optional>
 
 #include "graft/runtime/query.h"
@@ -18,7 +19,7 @@ struct WorkerPool::State {
 WorkerPool::WorkerPool(size_t threads) {
   const auto cores = static_cast<size_t>(tbb::info::default_concurrency());
   const size_t size = threads == 0 ? cores : threads;
-  state_.reset(new State{size, std::nullopt, tbb::task_arena(static_cast<int>(size))});
+  state_ = std::make_unique<State>(size, std::nullopt, tbb::task_arena(static_cast<int>(size)));
   if (size > cores) {
     state_->oversubscription.emplace(tbb::global_control::max_allowed_parallelism, size);
   }

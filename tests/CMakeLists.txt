@@ -15,3 +15,8 @@ foreach(file ${folders})
   cmake_path(GET file PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
+
+# Other projects build these. This target is never built: it tells clang-tidy how they compile.
+graft_sources(outside_sources ${PROJECT_SOURCE_DIR}/templates ${PROJECT_SOURCE_DIR}/examples/calculator)
+add_library(tidied_only OBJECT EXCLUDE_FROM_ALL ${outside_sources})
+target_link_libraries(tidied_only PRIVATE graft_testing)

@@ -44,7 +44,7 @@ TEST_P(SavedPlan, FollowsTheSchema) {
       "import json, jsonschema, sys; jsonschema.validate(*map(json.load, map(open, sys.argv[1:])))";
   const auto status_of = [&](const std::string& json) {
     return Process({PYTHON, "-c", validate, folder_.write("plan.json", json),
-                    SOURCE_FOLDER "/docs/plan.schema.json"})
+                    std::string(SOURCE_FOLDER) + "/docs/plan.schema.json"})
         .finish()
         .status;
   };
