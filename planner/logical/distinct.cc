@@ -153,8 +153,11 @@ class Expansion {
   Expr add_plain(const CallRef& plain) {
     const Expr lower = reading(plain, add_slots(inputs_of(plain), plain_part), in_part(plain_part));
     lower_aggregates_.push_back(new_alias(lower, plain->function.name, context_));
-    const CallRef first(call("first", {to_attribute(lower_aggregates_.back())}, context_));
-    return or_empty_result(first.with(AggregateCall.filter = in_part(plain_part)), plain, context_);
+    // Of one row, either gives its value. `max` is the one that compiles.
+    const DataType type = type_of(plain);
+    const char* pick = type.is_nested() || !type.user_name().empty() ? "first" : "max";
+    const CallRef only(call(pick, {to_attribute(lower_aggregates_.back())}, context_));
+    return or_empty_result(only.with(AggregateCall.filter = in_part(plain_part)), plain, context_);
   }
 
   Context& context_;
