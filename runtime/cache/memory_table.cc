@@ -1,5 +1,7 @@
 #include "graft/runtime/cache/memory_table.h"
 
+#include <mimalloc.h>
+
 #include <mutex>
 #include <numeric>
 #include <utility>
@@ -65,7 +67,10 @@ class SegmentedTable final : public MemoryTable {
     Segments segments = segments_;
     if (staging.rows() > 0) {
       restage(take_small_segments(segments, staging.rows()), staging, query.execution());
+      const bool is_large = staging.rows() >= settled_rows;
       segments.push_back(staging.finish());
+      // Staging took several times the table's size, which is more than queries will use again.
+      if (is_large) mi_collect(/*force=*/true);
     }
     return std::make_shared<SegmentedTable>(schema_, std::move(segments));
   }
