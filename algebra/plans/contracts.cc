@@ -6,6 +6,7 @@
 #include "graft/algebra/expressions/utilities.h"
 #include "graft/algebra/plans/logical.h"
 #include "graft/algebra/plans/physical.h"
+#include "graft/algebra/plans/plan_columns.h"
 #include "graft/trees/walk.h"
 
 namespace graft {
@@ -14,10 +15,6 @@ namespace {
 using Problem = std::optional<std::string>;
 
 bool is_plan(const Tree& tree) { return Plan::holds(tree) || Physical::holds(tree); }
-
-const Attributes& columns_of(const Tree& plan) {
-  return Plan::holds(plan) ? output_of(Plan(plan)) : output_of(Physical(plan));
-}
 
 // The first problem that `check` finds with a node of a plan or of its subqueries.
 Problem find_problem(const Tree& root, absl::FunctionRef<Problem(const Tree&)> check) {

@@ -11,6 +11,7 @@
 #include "graft/algebra/plans/contracts.h"
 #include "graft/algebra/plans/generate.h"
 #include "graft/algebra/plans/physical.h"
+#include "graft/algebra/plans/plan_columns.h"
 #include "graft/algebra/plans/sample.h"
 #include "graft/algebra/plans/table_operators.h"
 #include "graft/algebra/plans/unresolved.h"
@@ -181,10 +182,6 @@ GRAFT_RULE_TO(CheckSyntax, Problem) {
              when(node.kind().qualified_name.starts_with("graft::analyzer::"))) {
     return "exists only during analysis";
   };
-}
-
-const Attributes& columns_of(const Tree& plan) {
-  return Plan::holds(plan) ? output_of(Plan(plan)) : output_of(Physical(plan));
 }
 
 Problem children_problem(const Tree& plan) {
