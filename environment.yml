@@ -25,6 +25,9 @@ dependencies:
   - simdjson=4
   - openssl=3
   - xxhash=0.8
+  - libpq=18
+  - libsqlite=3
+  - unixodbc=2
   - cli11=2
   - libedit=3
   - fmt=12
@@ -37,3 +40,7 @@ dependencies:
   - ruff
   - mypy
   - jsonschema=4
+  # The peers that the tests and the benchmarks of the sources run against.
+  - postgresql=18
+  - pyarrow-core=25
+  - fastavro=1

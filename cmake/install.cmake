@@ -27,7 +27,7 @@ install(TARGETS graft_cli graft-manifest RUNTIME_DEPENDENCY_SET needed RUNTIME D
 install(TARGETS ${modules} RUNTIME_DEPENDENCY_SET needed LIBRARY DESTINATION lib/graft)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/graft DESTINATION lib
         FILES_MATCHING PATTERN *.manifest PATTERN *.bc)
-install(DIRECTORY trees rules algebra runtime session DESTINATION include/graft
+install(DIRECTORY trees rules algebra runtime files session DESTINATION include/graft
         FILES_MATCHING PATTERN *.h)
 install(FILES testing/plan_test.h DESTINATION include/graft/testing)
 install(DIRECTORY templates DESTINATION share/graft)

@@ -2,7 +2,7 @@
 
 # Headers sit beside their sources, and are included as "graft/<folder>/<name>.h".
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/graft)
-foreach(folder trees rules algebra runtime session analyzer planner codegen plugins testing tools
+foreach(folder trees rules algebra runtime files session analyzer planner codegen plugins testing tools
                tests)
   file(CREATE_LINK ../../../${folder} ${PROJECT_BINARY_DIR}/include/graft/${folder} SYMBOLIC)
 endforeach()
@@ -26,7 +26,7 @@ graft_sources(core_sources trees rules)
 add_library(graft_core OBJECT ${core_sources})
 target_link_libraries(graft_core PUBLIC graft_headers PRIVATE nlohmann_json::nlohmann_json)
 
-graft_sources(sql_sources algebra runtime session)
+graft_sources(sql_sources algebra runtime files session)
 add_library(graft SHARED ${sql_sources} $<TARGET_OBJECTS:graft_core>)
 target_link_libraries(graft PUBLIC graft_headers
                       PRIVATE hwy::hwy mimalloc TBB::tbb utf8proc::utf8proc ${CMAKE_DL_LIBS})

@@ -4,12 +4,14 @@
 #include <mutex>
 #include <utility>
 
+#include "graft/algebra/interfaces/workers.h"
 #include "graft/runtime/interpreter/interpreter.h"
+#include "graft/runtime/scheduler.h"
 #include "graft/session/state.h"
 
 namespace graft {
 
-struct Job::State {
+struct Job::State final : Workers {
   State(std::shared_ptr<SessionState> owner, Tracer* tracer)
       : session(std::move(owner)), catalog(session->tables, session->current_variables()) {
     const std::scoped_lock lock(session->mutex);
@@ -22,6 +24,7 @@ struct Job::State {
     context.provide<const Catalog>(catalog);
     context.provide<const SessionValues>(catalog);
     context.provide(progress);
+    context.provide<const Workers>(*this);
     context.provide<const Evaluator>(constant_evaluator());
     context.provide<const RunOptions>(options);
     session->cancel_flags.insert(&cancelled);
@@ -29,6 +32,15 @@ struct Job::State {
   ~State() {
     const std::scoped_lock lock(session->mutex);
     session->cancel_flags.erase(&cancelled);
+  }
+
+  size_t size() const override { return session->workers.size(); }
+  void for_each(size_t count, absl::FunctionRef<void(size_t, size_t)> work) const override {
+    Scheduler({session->workers, session->memory, &cancelled})
+        .run(count, [&](Task& task, size_t item) { work(item, task.worker()); });
+  }
+  void check_cancelled() const override {
+    if (cancelled) throw Error("QUERY_CANCELLED", "The query was cancelled.");
   }
 
   std::shared_ptr<SessionState> session;
@@ -74,7 +86,7 @@ Resources Job::resources() const {
 }
 
 Tree Job::run_phase(std::string_view name, const Tree& tree) const {
-  if (state_->cancelled) throw Error("QUERY_CANCELLED", "The query was cancelled.");
+  state_->check_cancelled();
   const MemoryBudget::Use budget(session().memory);
   return session().registry.require_phase(name)->run(tree, context());
 }

@@ -3,7 +3,6 @@
 #include <absl/functional/function_ref.h>
 
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -12,6 +11,9 @@
 
 #include "graft/algebra/data/column.h"
 #include "graft/algebra/expressions/expr.h"
+#include "graft/algebra/interfaces/options.h"
+#include "graft/algebra/interfaces/writer.h"
+#include "graft/algebra/plans/plan.h"
 #include "graft/algebra/plans/relation_ref.h"
 #include "graft/rules/module.h"
 #include "graft/trees/context.h"
@@ -35,6 +37,10 @@ enum class FilterSupport : uint8_t {
 struct ScanRequest {
   Ordinals columns;  // to give, in this order; may be none
   Exprs filters;     // each accepted by supports()
+  Context& context;  // the job's, for use until scan() returns
+  // Empty unless the relation prunes fields. Then, the type to give for each of `columns`: its own,
+  // with some of the fields of its structs left out, at any depth.
+  std::vector<DataType> types{};
 };
 
 // One scan of a relation, in partitions that several threads read at once.
@@ -46,6 +52,8 @@ class Scanner {
   virtual ~Scanner() = default;
   virtual size_t partitions() const = 0;
   virtual void read(size_t partition, Emit emit) const = 0;
+  // The hosts on which a partition is cheapest to read.
+  virtual std::vector<std::string> locations(size_t /*partition*/) const { return {}; }
 };
 
 // A table's data.
@@ -60,24 +68,30 @@ class Relation {
   virtual FilterSupport supports(const Expr& /*filter*/) const {
     return FilterSupport::unsupported;
   }
+  // Whether scan() obeys ScanRequest::types.
+  virtual bool prunes_fields() const { return false; }
+
+  // For a source that can do more than scan: limits, top rows, aggregates, joins. The planner asks
+  // a relation that `takes_over()` about each part of a query whose first leaf is a Scan of it, the
+  // largest first. The answer is null, or a relation with exactly that plan's columns and rows, in
+  // the plan's order if it sorts them. Asking should cost little: the work belongs in scan().
+  virtual bool takes_over() const { return false; }
+  virtual std::shared_ptr<const Relation> take_over(const Plan& /*plan*/,
+                                                    Context& /*context*/) const {
+    return nullptr;
+  }
+  // What EXPLAIN shows of a relation that has taken over, such as its SQL. It holds no secret.
+  virtual std::string description() const { return {}; }
+
+  // Differs from its earlier values once the rows may have changed. Absent if it cannot tell.
+  virtual std::optional<uint64_t> version(Context& /*context*/) const { return std::nullopt; }
+
   virtual std::optional<double> estimated_rows() const { return std::nullopt; }
   virtual ColumnStatistics statistics(uint32_t /*column*/) const { return {}; }
   // Samples: up to a few thousand rows of one column, the same rows for every column, if they cost
   // nothing to get. Null otherwise.
   virtual Column sample(uint32_t /*column*/) const { return nullptr; }
 };
-
-// Keys are in lower case.
-struct Options : std::map<std::string, std::string> {
-  using map::map;
-
-  template <class State>
-  friend State AbslHashValue(State state, const Options& options) {
-    return State::combine(std::move(state), static_cast<const map&>(options));
-  }
-};
-// Shows the keys, and no value but the path: others may be secret.
-std::string to_string(const Options& options);
 
 // What `USING name` names.
 class DataSource : public Extension {
@@ -93,6 +107,11 @@ class DataSource : public Extension {
                                                     Context& context) const {
     return open({{"path", path}}, {}, context);
   }
+
+  // Null if the mode is `ignore` and there is data. The default throws: the source only reads.
+  virtual std::unique_ptr<Writer> write(const WriteRequest& request, Context& context) const;
+  // Whether its tables are files under the option `path`, so that a warehouse can hold them.
+  virtual bool stores_files() const { return false; }
 };
 
 // `FROM range(10)`.

@@ -2,8 +2,8 @@
 
 #include <absl/strings/match.h>
 
-#include "graft/algebra/interfaces/files.h"
 #include "graft/algebra/interfaces/text_format.h"
+#include "graft/files/snapshot.h"
 
 namespace graft::csv {
 

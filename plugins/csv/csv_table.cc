@@ -15,18 +15,18 @@ namespace graft::csv {
 
 constexpr size_t rows_per_partition = 4 * batch_capacity;
 
-CsvTable::CsvTable(const DataFiles& files, CsvOptions options, CsvColumns columns)
+CsvTable::CsvTable(const LocalFiles& files, CsvOptions options, CsvColumns columns)
     : options_(std::move(options)), columns_(std::move(columns)) {
   // A schema that the user wrote names every cell.
   if (!columns_.empty() && !columns_[0].spelling) width_ = columns_.size();
-  for (const DataFile& file : files) add(file);
+  for (const LocalFile& file : files) add(file);
   if (columns_.empty()) name_columns();
   if (columns_.empty() || (rows_ != 0 && columns_.back().cell >= width_)) {
     throw Error("UNABLE_TO_INFER_SCHEMA", fmt::format("{} has no columns to read.", options_.path));
   }
 }
 
-void CsvTable::add(const DataFile& data_file) {
+void CsvTable::add(const LocalFile& data_file) {
   TextFile text(data_file, options_.encoding);
   const bool detect = !options_.dialect;
   const Dialect detected = options_.dialect ? *options_.dialect : detect_dialect(text);

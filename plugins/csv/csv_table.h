@@ -21,7 +21,7 @@ using CsvColumns = std::vector<CsvColumn>;
 class CsvTable {
  public:
   // `columns` is empty if they are yet to be found.
-  CsvTable(const DataFiles& files, CsvOptions options, CsvColumns columns);
+  CsvTable(const LocalFiles& files, CsvOptions options, CsvColumns columns);
 
   const CsvColumns& columns() const { return columns_; }
   const std::vector<std::string>& header() const { return header_; }
@@ -40,7 +40,7 @@ class CsvTable {
     size_t rows;
   };
 
-  void add(const DataFile& file);
+  void add(const LocalFile& file);
   void check_header(const Cells& cells, const TextFile& file, size_t offset);
   void name_columns();
   bool is_null(std::string_view cell) const { return cell.empty() || cell == options_.null_text; }

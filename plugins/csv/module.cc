@@ -27,7 +27,7 @@ class CsvScanner final : public Scanner {
 class CsvRelation final : public Relation {
  public:
   CsvRelation(const CsvOptions& options, const Schema& schema)
-      : path_(options.path), table_(path_, [this, options](const DataFiles& files) {
+      : path_(options.path), table_(path_, [this, options](const LocalFiles& files) {
           return CsvTable(files, options, columns_);
         }) {
     for (const Field& field : schema) {

@@ -13,7 +13,7 @@ namespace graft::csv {
 
 namespace ipc = boost::interprocess;
 
-TextFile::TextFile(const DataFile& file, const std::string& encoding) : path_(file.path) {
+TextFile::TextFile(const LocalFile& file, const std::string& encoding) : path_(file.path) {
   if (file.size == 0) return;
   try {
     const auto region = std::make_shared<ipc::mapped_region>(

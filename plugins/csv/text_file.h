@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "graft/algebra/data/memory.h"
-#include "graft/algebra/interfaces/files.h"
+#include "graft/files/snapshot.h"
 #include "graft/trees/error.h"
 
 namespace graft::csv {
@@ -14,7 +14,7 @@ namespace graft::csv {
 class TextFile {
  public:
   // An empty `encoding` means UTF-8. Throws if the bytes are not text in that encoding.
-  TextFile(const DataFile& file, const std::string& encoding);
+  TextFile(const LocalFile& file, const std::string& encoding);
 
   const std::string& path() const { return path_; }
   std::string_view text() const { return text_; }

@@ -29,7 +29,7 @@ class ParquetRelation final : public Relation {
  public:
   ParquetRelation(const std::string& path, Schema schema)
       : schema_(std::move(schema)),
-        table_(path, [this](const DataFiles& files) { return ParquetTable(files, schema_); }) {
+        table_(path, [this](const LocalFiles& files) { return ParquetTable(files, schema_); }) {
     schema_ = table_.current()->schema();
   }
 

@@ -78,7 +78,7 @@ DataType type_of_field(const parquet::arrow::SchemaField& node,
 
 }  // namespace
 
-ParquetFile::ParquetFile(const DataFile& file) : path_(file.path) {
+ParquetFile::ParquetFile(const LocalFile& file) : path_(file.path) {
   reading(path_, [&] {
     footer_ = open_file(path_, nullptr)->metadata();
     parquet::arrow::SchemaManifest manifest;

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/algebra/interfaces/files.h"
 #include "graft/algebra/interfaces/source.h"
+#include "graft/files/snapshot.h"
 
 namespace parquet {
 class FileMetaData;
@@ -18,7 +18,7 @@ namespace graft::parquet_source {
 // One file, known by its footer. Threads share it. Columns go by their place in schema().
 class ParquetFile {
  public:
-  explicit ParquetFile(const DataFile& file);
+  explicit ParquetFile(const LocalFile& file);
 
   const std::string& path() const { return path_; }
   // A column that has no type in Spark has a false one here.

@@ -43,8 +43,8 @@ void check_type(const Field& wanted, const Field& stored, const std::string& pat
 
 }  // namespace
 
-ParquetTable::ParquetTable(const DataFiles& files, Schema schema) : schema_(std::move(schema)) {
-  for (const DataFile& file : files) members_.push_back({ParquetFile(file)});
+ParquetTable::ParquetTable(const LocalFiles& files, Schema schema) : schema_(std::move(schema)) {
+  for (const LocalFile& file : files) members_.push_back({ParquetFile(file)});
   if (schema_.empty()) merge_schemas();
   for (size_t m = 0; m < members_.size(); ++m) {
     auto& [file, places] = members_[m];

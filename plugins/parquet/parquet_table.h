@@ -13,7 +13,7 @@ namespace graft::parquet_source {
 class ParquetTable {
  public:
   // An empty `schema` means all the columns of all the files.
-  ParquetTable(const DataFiles& files, Schema schema);
+  ParquetTable(const LocalFiles& files, Schema schema);
 
   const Schema& schema() const { return schema_; }
   double rows() const { return rows_; }

@@ -56,8 +56,9 @@ Batch evaluate_rows(const Attributes& output, std::span<const Expr> rows, Contex
 
 GRAFT_RULE_TO(RunScan, Operator, .mandatory = true) {
   GRAFT_CASE((scan), scan = ScanExec.where()) {
-    return [scan, &execution = context.get<Execution>()](Sink sink) {
-      const auto scanner = scan->relation->scan({scan->ordinals, scan->filters});
+    return [scan, &context](Sink sink) {
+      auto& execution = context.get<Execution>();
+      const auto scanner = scan->relation->scan({scan->ordinals, scan->filters, context});
       execution.for_each_morsel(scanner->partitions(), [&](Task& task, size_t partition) {
         scanner->read(partition, [&](const Batch& batch) {
           check_batch(*scan, batch);

@@ -6,8 +6,8 @@
 
 #include "graft/algebra/algebra.h"
 #include "graft/algebra/data/column_builder.h"
-#include "graft/algebra/interfaces/files.h"
 #include "graft/algebra/interfaces/source.h"
+#include "graft/files/snapshot.h"
 
 using namespace graft;
 
@@ -18,7 +18,7 @@ const Schema line_schema{{"number", TypeId::bigint, false}, {"text", TypeId::str
 // One scan. Each file is a partition, and threads read several at once.
 class LineScanner final : public Scanner {
  public:
-  LineScanner(DataFiles files, Ordinals columns)
+  LineScanner(LocalFiles files, Ordinals columns)
       : files_(std::move(files)), columns_(std::move(columns)) {}
 
   size_t partitions() const override { return files_.size(); }
@@ -44,7 +44,7 @@ class LineScanner final : public Scanner {
   }
 
  private:
-  DataFiles files_;
+  LocalFiles files_;
   Ordinals columns_;
 };
 

@@ -116,8 +116,9 @@ TEST_F(ParquetTest, StatisticsSkipOnlyRowGroupsThatCannotMatch) {
   const auto table =
       session_.registry().find<DataSource>("parquet")->open_path(with, job.context());
   const Expr filter = EqualTo(InputColumn(2U, DataType(TypeId::string)), Literal("c"));
-  EXPECT_EQ(table->scan({{0}, {}})->partitions(), 3);
-  EXPECT_EQ(table->scan({{0}, {filter}})->partitions(), 1);
+  Context context;
+  EXPECT_EQ(table->scan({{0}, {}, context})->partitions(), 3);
+  EXPECT_EQ(table->scan({{0}, {filter}, context})->partitions(), 1);
 }
 
 TEST_F(ParquetTest, AFolderMatchesColumnsByName) {

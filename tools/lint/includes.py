@@ -5,7 +5,7 @@ from pathlib import Path
 from .sources import includes_of, project_header
 
 # The public headers. Each of these folders may include those before it.
-LAYERS = ["trees", "rules", "algebra", "runtime", "session", "testing"]
+LAYERS = ["trees", "rules", "algebra", "runtime", "files", "session", "testing"]
 # The highest layer that each other folder may include. Tests may include anything.
 BUILDS_ON = {
     "analyzer": "algebra",

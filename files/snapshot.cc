@@ -1,4 +1,4 @@
-#include "graft/algebra/interfaces/files.h"
+#include "graft/files/snapshot.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -20,7 +20,7 @@ std::vector<fs::path> matching(const std::string& pattern) {
   return {found.gl_pathv, found.gl_pathv + found.gl_pathc};
 }
 
-void add_file(const fs::path& path, DataFiles& files) {
+void add_file(const fs::path& path, LocalFiles& files) {
   if (fs::is_directory(path)) {
     throw Error("UNSUPPORTED_FEATURE.NESTED_FOLDERS",
                 fmt::format("{} is a folder inside a table's folder. Name the files with a glob.",
@@ -34,10 +34,10 @@ void add_file(const fs::path& path, DataFiles& files) {
 
 }  // namespace
 
-DataFiles list_data_files(const std::string& path) try {
+LocalFiles list_data_files(const std::string& path) try {
   const auto roots = fs::exists(path) ? std::vector<fs::path>{path} : matching(path);
   if (roots.empty()) throw Error("PATH_NOT_FOUND", fmt::format("{} does not exist.", path));
-  DataFiles files;
+  LocalFiles files;
   for (const fs::path& root : roots) {
     if (!fs::is_directory(root)) {
       add_file(root, files);
@@ -49,7 +49,7 @@ DataFiles list_data_files(const std::string& path) try {
     }
   }
   if (files.empty()) throw Error("PATH_NOT_FOUND", fmt::format("{} holds no data files.", path));
-  std::ranges::sort(files, {}, &DataFile::path);
+  std::ranges::sort(files, {}, &LocalFile::path);
   return files;
 } catch (const fs::filesystem_error& error) {
   throw Error("FAILED_READ_FILE", fmt::format("Cannot read {}: {}.", path, error.code().message()));

@@ -17,18 +17,18 @@
 
 namespace graft {
 
-struct DataFile {
+struct LocalFile {
   std::string path;
   uint64_t size = 0;
   std::filesystem::file_time_type modified{};
 
-  bool operator==(const DataFile&) const = default;
+  bool operator==(const LocalFile&) const = default;
 };
-using DataFiles = std::vector<DataFile>;
+using LocalFiles = std::vector<LocalFile>;
 
 // The file at `path`, or those in that folder or matching that glob, by name. As in Spark, a
 // folder's files that start with `.` or `_` are not data. Throws if there are none.
-DataFiles list_data_files(const std::string& path);
+LocalFiles list_data_files(const std::string& path);
 
 // Throws if `path` is missing, or an option is not one of `known`: ignoring it could misread the
 // data.
@@ -40,13 +40,13 @@ const std::string& checked_path(const Options& options, std::string_view source,
 template <class Contents>
 class FileSnapshot {
  public:
-  using Load = std::function<Contents(const DataFiles&)>;
+  using Load = std::function<Contents(const LocalFiles&)>;
 
   FileSnapshot(const std::string& path, Load load)
       : path_(std::filesystem::absolute(path)), load_(std::move(load)) {}
 
   std::shared_ptr<const Contents> current() const {
-    DataFiles files = list_data_files(path_);
+    LocalFiles files = list_data_files(path_);
     const std::scoped_lock lock(mutex_);
     if (files != files_) {
       contents_ = std::make_shared<const Contents>(load_(files));
@@ -64,7 +64,7 @@ class FileSnapshot {
   std::string path_;
   Load load_;
   mutable std::mutex mutex_;
-  mutable DataFiles files_;
+  mutable LocalFiles files_;
   mutable std::shared_ptr<const Contents> contents_;
 };
 

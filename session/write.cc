@@ -1,0 +1,63 @@
+#include "graft/session/write.h"
+
+#include <absl/strings/match.h>
+
+#include <algorithm>
+
+#include "graft/session/statements/statements.h"
+
+namespace graft {
+namespace {
+
+void spell_as_in(const Schema& schema, std::vector<std::string>& names) {
+  Schema named;
+  for (std::string& name : names) {
+    const auto field = std::ranges::find_if(
+        schema, [&](const Field& other) { return absl::EqualsIgnoreCase(other.name, name); });
+    if (field == schema.end()) {
+      throw Error("PARTITION_COLUMN_NOT_FOUND_IN_SCHEMA",
+                  fmt::format("The rows have no column `{}` to be partitioned by.", name));
+    }
+    name = named.emplace_back(*field).name;
+  }
+  statements::require_distinct_names(named);
+}
+
+// A sort holds all of its rows anyway, so they are collected and cut into one range for each part.
+void write_in_order(QueryRun& run, Writer& writer, size_t parts) {
+  const std::vector<Batch> batches = run.collect();
+  run.execution().for_each_morsel(parts, [&](Task& task, size_t part) {
+    const size_t end = batches.size() * (part + 1) / parts;
+    for (size_t i = batches.size() * part / parts; i < end && task.wants_more(); ++i) {
+      writer.write(part, batches[i]);
+    }
+  });
+}
+
+}  // namespace
+
+void write_query(QueryPlans& query, const DataSource& source, WriteRequest request) {
+  const Job& job = query.job();
+  const MemoryBudget::Use budget(job.session().memory);
+  request.schema = query.schema();
+  request.parts = job.session().workers.size();
+  statements::require_distinct_names(request.schema);
+  spell_as_in(request.schema, request.partition_by);
+
+  const Physical plan = query.physical();
+  const auto writer = source.write(request, job.context());
+  if (!writer) return;
+  {
+    QueryRun run(plan, job.context(), job.resources());
+    if (plan.facts().ordering.empty()) {
+      run.run([&](Task& task, const Batch& batch, Selection rows) {
+        writer->write(task.worker(), take(batch, rows));
+      });
+    } else {
+      write_in_order(run, *writer, request.parts);
+    }
+  }
+  writer->commit();
+}
+
+}  // namespace graft
