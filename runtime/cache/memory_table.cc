@@ -38,7 +38,7 @@ class SegmentedTable final : public MemoryTable {
   const Schema& schema() const override { return schema_; }
 
   std::unique_ptr<Scanner> scan(const ScanRequest& request) const override {
-    return std::make_unique<SegmentScanner>(segments_, request);
+    return std::make_unique<SegmentScanner>(segments_, request.columns, request.filters);
   }
   FilterSupport supports(const Expr& filter) const override {
     return is_range_filter(filter) ? FilterSupport::inexact : FilterSupport::unsupported;
@@ -87,7 +87,7 @@ class SegmentedTable final : public MemoryTable {
   void restage(const Segments& segments, Staging& staging, Execution& execution) const {
     Ordinals columns(schema_.size());
     std::iota(columns.begin(), columns.end(), 0);
-    const SegmentScanner scanner(segments, {std::move(columns), {}});
+    const SegmentScanner scanner(segments, std::move(columns), {});
     execution.for_each_morsel(scanner.partitions(), [&](Task& task, size_t partition) {
       scanner.read(partition, [&](const Batch& batch) {
         staging.add(task, Staging::Age::existing, batch, Selection::all(batch.size));

@@ -35,12 +35,12 @@ std::optional<Exprs> narrow(const Exprs& filters,
 
 }  // namespace
 
-SegmentScanner::SegmentScanner(const Segments& segments, ScanRequest request)
-    : columns_(std::move(request.columns)) {
+SegmentScanner::SegmentScanner(const Segments& segments, Ordinals columns, const Exprs& filters)
+    : columns_(std::move(columns)) {
   for (const auto& segment : segments) {
     const auto& columns = segment->columns;
     const auto filters =
-        narrow(request.filters, [&](uint32_t column) -> auto& { return columns[column].zone; });
+        narrow(filters, [&](uint32_t column) -> auto& { return columns[column].zone; });
     if (!filters) continue;
     for (size_t number = 0; number < segment->shape.partitions(); ++number) {
       auto rest = narrow(*filters, [&](uint32_t column) -> auto& {

@@ -47,7 +47,7 @@ Segments store(const std::vector<Column>& pieces) {
 }
 
 Values scan(const Segments& segments, const Exprs& filters = {}) {
-  const SegmentScanner scanner(segments, {{0}, filters});
+  const SegmentScanner scanner(segments, {0}, filters);
   Values values;
   for (size_t partition = 0; partition < scanner.partitions(); ++partition) {
     scanner.read(partition, [&](const Batch& batch) {
