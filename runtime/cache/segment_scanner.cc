@@ -35,12 +35,12 @@ std::optional<Exprs> narrow(const Exprs& filters,
 
 }  // namespace
 
-SegmentScanner::SegmentScanner(const Segments& segments, Ordinals columns, const Exprs& filters)
-    : columns_(std::move(columns)) {
+SegmentScanner::SegmentScanner(const Segments& segments, Ordinals wanted, const Exprs& pushed)
+    : columns_(std::move(wanted)) {
   for (const auto& segment : segments) {
     const auto& columns = segment->columns;
     const auto filters =
-        narrow(filters, [&](uint32_t column) -> auto& { return columns[column].zone; });
+        narrow(pushed, [&](uint32_t column) -> auto& { return columns[column].zone; });
     if (!filters) continue;
     for (size_t number = 0; number < segment->shape.partitions(); ++number) {
       auto rest = narrow(*filters, [&](uint32_t column) -> auto& {

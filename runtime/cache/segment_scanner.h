@@ -12,7 +12,7 @@ namespace graft::cache {
 class SegmentScanner final : public Scanner {
  public:
   // The segments outlive it.
-  SegmentScanner(const Segments& segments, Ordinals columns, const Exprs& filters);
+  SegmentScanner(const Segments& segments, Ordinals wanted, const Exprs& pushed);
 
   size_t partitions() const override { return partitions_.size(); }
   void read(size_t index, Emit emit) const override;
