@@ -49,6 +49,11 @@ Operator Profile::measured(const Physical& plan, absl::FunctionRef<Operator()> p
   };
 }
 
+void Profile::note(std::string text) {
+  const Charge noting(nullptr);
+  if (noting.previous()) noting.previous()->note = std::move(text);
+}
+
 void Profile::share_out(Work work, absl::FunctionRef<void(Work)> schedule) {
   const Charge waiting(nullptr);
   schedule([&](Task& task, size_t morsel) {

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdint>
 #include <deque>
+#include <string>
 
 #include "graft/algebra/interfaces/operator.h"
 
@@ -21,6 +22,7 @@ class Profile {
     std::atomic<uint64_t> rows = 0;
     // On all threads together, without the time of its inputs and of those that take its rows.
     std::atomic<int64_t> nanoseconds = 0;
+    std::string note{};  // continues the operator's line
   };
   using Work = absl::FunctionRef<void(Task&, size_t)>;
 
@@ -31,6 +33,8 @@ class Profile {
   Operator measured(const Physical& plan, absl::FunctionRef<Operator()> prepare);
   // Hands `schedule` a form of `work` whose time goes to the operator that is running.
   static void share_out(Work work, absl::FunctionRef<void(Work)> schedule);
+  // For the operator that is running, outside its tasks: what only a run can tell.
+  static void note(std::string text);
 
  private:
   std::deque<Entry> entries_;

@@ -35,6 +35,7 @@ void add_counts(const Profile& profile, std::vector<MeasuredPlan::Line>& lines) 
     owner = entries.front();
     entries.pop_front();
     if (owner->ran) line.rows = owner->rows;
+    line.text += owner->note;
     line.time = absl::Nanoseconds(owner->nanoseconds.load());
   }
 }

@@ -8,6 +8,8 @@ namespace graft::planner {
 
 // Each of these is for one row.
 inline constexpr double scan_cost_per_column = 0.2;
+// A source that can run parts of queries is another program, and its rows come over a wire.
+inline constexpr double transfer_cost_per_column = 30;
 inline constexpr double join_filter_cost = 1;
 double expression_cost(const Expr& expr);
 double expression_cost(const Exprs& exprs);

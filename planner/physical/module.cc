@@ -15,8 +15,8 @@ GRAFT_PLUGIN(module) {
                 {std::string(join_order_batch), on_demand, {OrderJoins()}},
                 {"Strategies",
                  on_demand,
-                 {PushFiltersIntoSources(), PlanScans(), PlanTopRows(), PlanBasicOperators(),
-                  PlanTableOperators(), PlanAggregates(), PlanJoins()}},
+                 {PushQueriesIntoSources(), PushFiltersIntoSources(), PlanScans(), PlanTopRows(),
+                  PlanBasicOperators(), PlanTableOperators(), PlanAggregates(), PlanJoins()}},
                 {std::string(join_filters_batch), on_demand, {PlaceJoinFilters()}},
                 {"Choice", once, {ChoosePlan()}},
                 {"Preparation", once, {TrimColumns()}}});

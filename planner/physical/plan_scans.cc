@@ -1,7 +1,8 @@
-// Strategies for the leaves of a plan.
+// Strategies for the leaves of a plan, and for the work that their sources can do.
 
 #include "graft/algebra/algebra.h"
 #include "graft/algebra/interfaces/source.h"
+#include "graft/algebra/plans/take_over.h"
 #include "graft/planner/cost/costs.h"
 #include "graft/planner/physical/conjunct_order.h"
 #include "graft/planner/physical/rules.h"
@@ -10,7 +11,9 @@ namespace graft::planner {
 namespace {
 
 double scan_cost(const Ref<ScanKind>& scan, double rows) {
-  return rows * scan_cost_per_column * static_cast<double>(scan->output.size() + 1);
+  const double each =
+      scan->relation->takes_over() ? transfer_cost_per_column : scan_cost_per_column;
+  return rows * each * static_cast<double>(scan->output.size() + 1);
 }
 
 Candidate scan_with_filters(const Expr& condition, const Ref<ScanKind>& scan,
@@ -40,6 +43,27 @@ Candidate scan_with_filters(const Expr& condition, const Ref<ScanKind>& scan,
   return filtered;
 }
 
+// The first node from the top that does more than compute columns and drop rows.
+Plan main_step(Plan plan) {
+  while (plan.is(Project) || plan.is(Filter)) plan = plan.children()[0];
+  return plan;
+}
+
+// The source's own work is taken to be free, so what counts is how much it sends.
+Candidate in_source(const Plan& plan, Context& context) {
+  const ScanNode* scan = first_scan(plan);
+  if (!scan || !scan->relation->takes_over() || main_step(plan).is(Scan)) return {};
+  const auto taken = offer_to_source(plan, context);
+  if (!taken) return {};
+
+  Plan step = main_step(plan);
+  while (step.is(Limit) || step.is(Sort)) step = main_step(step.children()[0]);
+  // Groups that nobody has counted are guessed to be many, which must not keep them here.
+  const size_t width = step.is(Aggregate) ? 1 : output_of(plan).size() + 1;
+  const double cells = estimate(plan, context).rows * static_cast<double>(width);
+  return {TakeOverExec(plan, taken->description()), cells * transfer_cost_per_column * 0.9};
+}
+
 }  // namespace
 
 GRAFT_RULE_TO(PlanScans, Candidate, .mandatory = true) {
@@ -56,6 +80,13 @@ GRAFT_RULE_TO(PushFiltersIntoSources, Candidate) {
   GRAFT_CASE((condition, scan), Filter(condition, scan = Scan.where())) {
     return scan_with_filters(condition, scan, context.get<Estimator>());
   };
+}
+
+// PushQueriesIntoSources: a source runs the limits, sorts, aggregates and joins that it agrees to,
+// unless it would then send more, as for a join that multiplies rows. Columns and filters alone
+// are left to its scan, which can be asked for less later on.
+GRAFT_RULE_TO(PushQueriesIntoSources, Candidate) {
+  GRAFT_CASE((plan), plan = any<Plan>()) { return in_source(plan, context); };
 }
 
 }  // namespace graft::planner

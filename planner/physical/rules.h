@@ -15,6 +15,7 @@ inline constexpr std::string_view join_filters_batch = "Join filters";
 Rule OrderJoins();
 Rule PlanScans();
 Rule PushFiltersIntoSources();
+Rule PushQueriesIntoSources();
 Rule PlanBasicOperators();
 Rule PlanTopRows();
 Rule PlanAggregates();

@@ -1,10 +1,12 @@
 // Cuts each physical node down to the columns that its ancestors read.
 
 #include "graft/algebra/algebra.h"
+#include "graft/algebra/interfaces/source.h"
 #include "graft/algebra/plans/common_tables.h"
 #include "graft/algebra/plans/generate.h"
 #include "graft/algebra/plans/physical.h"
 #include "graft/algebra/plans/sample.h"
+#include "graft/algebra/plans/take_over.h"
 #include "graft/algebra/plans/window.h"
 #include "graft/planner/cost/descend.h"
 #include "graft/planner/physical/rules.h"
@@ -52,8 +54,19 @@ Physical trim_scan(const Ref<ScanExecKind>& scan, const ColumnSet& wanted) {
   return scan.with(ScanExec.ordinals = ordinals, ScanExec.output = only(scan->output, wanted));
 }
 
+// The source may decline to give less.
+Physical trim_taken(const Ref<TakeOverExecKind>& node, const ColumnSet& wanted, Context& context) {
+  if (wanted.includes(output_ids(node->plan))) return node;
+  const auto* project = node->plan.as(Project);
+  const Plan narrow = project ? Project(only(project->columns, wanted), project->child)
+                              : Project(to_exprs(only(output_of(node), wanted)), node->plan);
+  const auto taken = offer_to_source(narrow, context);
+  if (!taken) return node;
+  return node.with(TakeOverExec.plan = narrow, TakeOverExec.description = taken->description());
+}
+
 // Cuts the node's own list of columns, and drops the projections that only pick columns.
-Physical trim(Physical node, const ColumnSet& wanted) {
+Physical trim(Physical node, const ColumnSet& wanted, Context& context) {
   while (const auto* project = node.as(ProjectExec)) {
     const Exprs columns = only(project->columns, wanted);
     if (!only_picks(columns)) {
@@ -63,6 +76,7 @@ Physical trim(Physical node, const ColumnSet& wanted) {
     node = Physical(project->child);
   }
   if (node.is(ScanExec)) return trim_scan(Ref<ScanExecKind>(node), wanted);
+  if (node.is(TakeOverExec)) return trim_taken(Ref<TakeOverExecKind>(node), wanted, context);
   if (const auto* generate = node.as(GenerateExec)) {
     return Ref<GenerateExecKind>(node).with(GenerateExec.kept = only(generate->kept, wanted));
   }
@@ -84,8 +98,8 @@ ColumnSet read_by(const Physical& node) {
   return read;
 }
 
-std::vector<Task> ask_children(Task& task) {
-  task.node = trim(task.node, task.wanted);
+std::vector<Task> ask_children(Task& task, Context& context) {
+  task.node = trim(task.node, task.wanted, context);
   const Physical& node = task.node;
   const Physicals children = node.children();
   if (children.empty()) return {};
@@ -123,7 +137,8 @@ Physical fit_to_parent(const Task& task, const Physical& node) {
 // columns stands only where they would otherwise be stored or shown.
 GRAFT_RULE(TrimColumns, .order = Order::root_only) {
   GRAFT_CASE((plan), plan = any<Physical>()) {
-    return descend<Physical>(unchanged(plan), ask_children, [](Task& task, auto children) {
+    const auto ask = [&](Task& task) { return ask_children(task, context); };
+    return descend<Physical>(unchanged(plan), ask, [](Task& task, auto children) {
       return fit_to_parent(task, with_children(task.node, children));
     });
   };

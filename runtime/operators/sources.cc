@@ -1,15 +1,19 @@
 // The operators that have no child.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
+#include <numeric>
 
 #include "graft/algebra/algebra.h"
 #include "graft/algebra/data/column_builder.h"
 #include "graft/algebra/interfaces/operator.h"
 #include "graft/algebra/interfaces/phases.h"
 #include "graft/algebra/interfaces/source.h"
+#include "graft/algebra/plans/take_over.h"
 #include "graft/runtime/operators/operators.h"
+#include "graft/runtime/profile.h"
 
 namespace graft {
 namespace {
@@ -23,8 +27,9 @@ void check_batch(const ScanExecNode& scan, const Batch& batch) {
   if (batch.size > batch_capacity) throw broken(fmt::format("a batch of {} rows", batch.size));
   if (batch.columns.size() != scan.output.size()) throw broken("the wrong number of columns");
   for (size_t i = 0; i < scan.output.size(); ++i) {
-    const ColumnData& column = *batch.columns[i];
     const AttributeNode& expected = *scan.output[i];
+    if (!batch.columns[i]) throw broken(fmt::format("nothing for the column `{}`", expected.name));
+    const ColumnData& column = *batch.columns[i];
     if (column.type != expected.type || column.size != batch.size) {
       throw broken(fmt::format("the wrong type or size for the column `{}`", expected.name));
     }
@@ -35,6 +40,48 @@ void check_batch(const ScanExecNode& scan, const Batch& batch) {
       }
     }
   }
+}
+
+// `, locations=[a: 2, b: 1]`: the hosts, each with its number of partitions.
+std::string locations_of(const Scanner& scanner) {
+  std::map<std::string, size_t> hosts;
+  for (size_t partition = 0; partition < scanner.partitions(); ++partition) {
+    for (const std::string& host : scanner.locations(partition)) ++hosts[host];
+  }
+  std::vector<std::string> counts;
+  for (const auto& [host, count] : hosts) counts.push_back(fmt::format("{}: {}", host, count));
+  return hosts.empty() ? "" : fmt::format(", locations=[{}]", fmt::join(counts, ", "));
+}
+
+void run_scan(const ScanExecNode& scan, Context& context, Sink sink) {
+  ScanRequest request{scan.ordinals, scan.filters, context};
+  if (scan.relation->prunes_fields()) {
+    for (const AttributeRef& column : scan.output) request.types.push_back(column->type);
+  }
+  const auto scanner = scan.relation->scan(request);
+  if (context.find<Profile>()) Profile::note(locations_of(*scanner));
+  const auto read = [&](Task& task, size_t partition) {
+    scanner->read(partition, [&](const Batch& batch) {
+      check_batch(scan, batch);
+      if (batch.size != 0) sink(task, batch, Selection::all(batch.size));
+      return task.wants_more();
+    });
+  };
+  context.get<Execution>().for_each_morsel(scanner->partitions(), read);
+}
+
+// A scan of all that the source makes of `plan`.
+ScanExecNode scan_of_taken(const Plan& plan, Context& context) {
+  const ScanNode* first = first_scan(plan);
+  const std::string name = first ? first->relation.name : "Its source";
+  auto taken = offer_to_source(plan, context);
+  if (!taken) {
+    throw Error("INVALID_PLAN",
+                fmt::format("{} declines the part of the query that the plan gives it.", name));
+  }
+  Ordinals all(output_of(plan).size());
+  std::iota(all.begin(), all.end(), 0);
+  return {{name, std::move(taken)}, std::move(all), output_of(plan), {}};
 }
 
 Batch evaluate_rows(const Attributes& output, std::span<const Expr> rows, Context& context) {
@@ -56,16 +103,11 @@ Batch evaluate_rows(const Attributes& output, std::span<const Expr> rows, Contex
 
 GRAFT_RULE_TO(RunScan, Operator, .mandatory = true) {
   GRAFT_CASE((scan), scan = ScanExec.where()) {
-    return [scan, &context](Sink sink) {
-      auto& execution = context.get<Execution>();
-      const auto scanner = scan->relation->scan({scan->ordinals, scan->filters, context});
-      execution.for_each_morsel(scanner->partitions(), [&](Task& task, size_t partition) {
-        scanner->read(partition, [&](const Batch& batch) {
-          check_batch(*scan, batch);
-          if (batch.size != 0) sink(task, batch, Selection::all(batch.size));
-          return task.wants_more();
-        });
-      });
+    return [scan, &context](Sink sink) { run_scan(*scan, context, sink); };
+  };
+  GRAFT_CASE((plan), TakeOverExec(plan, _)) {
+    return [scan = scan_of_taken(plan, context), &context](Sink sink) {
+      run_scan(scan, context, sink);
     };
   };
 }
