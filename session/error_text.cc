@@ -7,6 +7,8 @@
 #include <exception>
 #include <new>
 
+#include "graft/session/secrets.h"
+
 namespace graft {
 namespace {
 
@@ -60,7 +62,8 @@ Error current_error() {
 
 std::string error_text(const Error& error, std::string_view sql, size_t first_line) {
   std::string text = fmt::format("[{}] {}", error.error_class(), error.what());
-  if (error.origin().source == source_id(sql)) text += excerpt(sql, error.origin(), first_line);
+  if (error.origin().source == source_id(sql))
+    text += excerpt(masked(sql), error.origin(), first_line);
   return text;
 }
 

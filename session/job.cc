@@ -13,7 +13,8 @@ namespace graft {
 
 struct Job::State final : Workers {
   State(std::shared_ptr<SessionState> owner, Tracer* tracer)
-      : session(std::move(owner)), catalog(session->tables, session->current_variables()) {
+      : session(std::move(owner)), catalog(*session, context) {
+    if (session->warehouse) session->warehouse->catch_up();
     const std::scoped_lock lock(session->mutex);
     settings = session->settings;
     options = {.excluded_rules = settings->excluded_rules(),
@@ -44,10 +45,10 @@ struct Job::State final : Workers {
   }
 
   std::shared_ptr<SessionState> session;
+  Context context;
   StatementCatalog catalog;
   std::shared_ptr<const Settings> settings;
   RunOptions options;
-  Context context;
   JobProgress progress;
   std::atomic<bool> cancelled = false;
 };

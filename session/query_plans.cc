@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "graft/algebra/interfaces/settings.h"
+#include "graft/session/statement_catalog.h"
 
 namespace graft {
 
@@ -32,7 +33,9 @@ Schema QueryPlans::schema() {
 Result QueryPlans::collect() {
   const Physical plan = physical();
   QueryRun run(plan, job_.context(), job_.resources());
-  return {schema(), run.collect(), job_.settings().time_zone()};
+  Result result{schema(), run.collect(), job_.settings().time_zone()};
+  job_.catalog().require_unchanged();
+  return result;
 }
 
 }  // namespace graft

@@ -24,6 +24,9 @@ Session::Session(const SessionOptions& options)
   state_->registry.discover(options.modules);
   add(runtime_module());
   add(session_module());
+  if (!options.warehouse.empty()) {
+    state_->warehouse = std::make_unique<Warehouse>(options.warehouse, state_->tables);
+  }
 }
 
 Result Session::sql(std::string_view text, const Parameters& parameters) {

@@ -21,6 +21,8 @@ struct SessionOptions {
   size_t threads = 0;                    // 0 means one for each core
   std::optional<size_t> memory_limit{};  // in bytes; else default_memory_limit()
   std::filesystem::path modules = installed_modules();
+  // A folder that keeps databases, tables and views across runs. It is made if it is not there.
+  std::filesystem::path warehouse{};
 };
 
 // Modules, tables, settings and threads, and the way to run SQL with them:

@@ -12,6 +12,7 @@
 #include "graft/runtime/query.h"
 #include "graft/session/excluded_rules.h"
 #include "graft/session/statement_catalog.h"
+#include "graft/session/warehouse/warehouse.h"
 
 namespace graft {
 
@@ -40,6 +41,7 @@ struct SessionState {
   WorkerPool workers;
   std::shared_ptr<MemoryBudget> memory;
   TableStore tables;
+  std::unique_ptr<Warehouse> warehouse;  // may be null
 
   std::mutex mutex;  // for what follows
   std::shared_ptr<const Settings> settings = std::make_shared<Settings>();

@@ -1,10 +1,24 @@
 #include "graft/session/statement_catalog.h"
 
+#include "graft/session/statements/sources.h"
+
 namespace graft {
 
+StatementCatalog::StatementCatalog(SessionState& session, Context& context)
+    : session_(session),
+      context_(context),
+      database_(session.tables.current_database()),
+      variables_(session.current_variables()) {}
+
+std::vector<std::string> StatementCatalog::names() const { return session_.tables.names(); }
+
 std::optional<CatalogEntry> StatementCatalog::find(const TableName& name) const {
-  const auto [seen, is_new] = seen_.try_emplace(name);
-  if (is_new) seen->second = store_.find(name, database_);
+  auto seen = seen_.find(name);
+  if (seen == seen_.end()) {
+    auto found = session_.tables.find(name, database_);
+    if (found) found = statements::opened(*found, session_, context_);
+    seen = seen_.emplace(name, std::move(found)).first;
+  }
   if (!seen->second) return std::nullopt;
   const auto& [key, table] = *seen->second;
   CatalogEntry entry = table->cache.relation ? table->cache : table->definition;
@@ -30,9 +44,20 @@ TableNames StatementCatalog::reads() const {
   for (const auto& [name, found] : seen_) {
     if (!found) continue;
     names.insert(found->key.name);
+    if (!found->table->place.empty()) names.insert(found->table->place);
     names.insert(found->table->cache_reads.begin(), found->table->cache_reads.end());
   }
   return names;
+}
+
+void StatementCatalog::require_unchanged() const {
+  for (const auto& [name, found] : seen_) {
+    if (!found || found->table->source.home != Home::warehouse) continue;
+    if (session_.warehouse->definition(found->key, false) == found->table->saved_text) continue;
+    throw Error(
+        "CONCURRENT_QUERY",
+        fmt::format("{} was replaced while the query ran; run it again.", quoted_name(name)));
+  }
 }
 
 }  // namespace graft

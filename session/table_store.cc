@@ -2,9 +2,11 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
+#include <absl/strings/strip.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
 namespace graft {
@@ -24,6 +26,25 @@ Error no_database(const TableName& name) {
 
 std::string quoted_name(const TableName& name) {
   return fmt::format("`{}`", fmt::join(name, "`.`"));
+}
+
+std::string place_of(const std::optional<std::string>& path) {
+  if (!path) return "/\n";
+  if (absl::StrContains(*path, "://") && !path->starts_with("file:")) {
+    return "/" + std::string(absl::StripSuffix(*path, "/")) + "/";
+  }
+  namespace fs = std::filesystem;
+  std::error_code failure;
+  const fs::path whole = fs::absolute(absl::StripPrefix(*path, "file:"), failure);
+  const fs::path real = fs::weakly_canonical(whole, failure);
+  return (failure ? whole : real) / "";
+}
+
+bool overlap(std::string_view place, std::string_view other) {
+  const auto covers = [](std::string_view outer, std::string_view inner) {
+    return inner.starts_with(outer.substr(0, outer.find_first_of("*?[{")));
+  };
+  return covers(place, other) || covers(other, place);
 }
 
 TableName TableKey::full_name() const {
@@ -126,6 +147,36 @@ void TableStore::drop_caches_of(const std::string& name) {
   forget_readers_of(name);
 }
 
+void TableStore::drop_caches_at(const std::string& place) {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string> changed;
+  for (const auto& [read, readers] : readers_) {
+    if (read.starts_with('/') && overlap(read, place)) changed.push_back(read);
+  }
+  for (const std::string& read : changed) forget_readers_of(read);
+}
+
+TableStore::Found TableStore::fill_in(const Found& found, StoredTable table) {
+  Found filled{found.key, std::make_shared<const StoredTable>(std::move(table))};
+  const std::scoped_lock lock(mutex_);
+  const auto stored = tables_.find(found.key);
+  if (stored != tables_.end() && stored->second == found.table) stored->second = filled.table;
+  return filled;
+}
+
+void TableStore::load(Contents contents) {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [key, table] : tables_) {
+    if (!key.is_temporary()) forget_readers_of(key.name);
+  }
+  std::erase_if(tables_, [](const auto& entry) { return !entry.first.is_temporary(); });
+  for (auto& [key, table] : contents.tables) {
+    tables_[key] = std::make_shared<const StoredTable>(std::move(table));
+  }
+  databases_ = std::move(contents.databases);
+  databases_[default_database.first] = default_database.second;
+}
+
 void TableStore::set_cache(const TableKey& key, CatalogEntry rows, TableNames reads) {
   const std::scoped_lock lock(mutex_);
   store_cache(key, std::move(rows), std::move(reads));
@@ -148,6 +199,7 @@ void TableStore::use(const std::string& database) {
 }
 
 void TableStore::store_cache(const TableKey& key, CatalogEntry rows, TableNames reads) {
+  if (!tables_.contains(key)) return;
   for (const std::string& read : reads) readers_[read].insert(key);
   auto& stored = tables_.at(key);
   StoredTable table = *stored;

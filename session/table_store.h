@@ -11,9 +11,11 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "graft/algebra/interfaces/catalog.h"
+#include "graft/algebra/interfaces/options.h"
 
 namespace graft {
 
@@ -38,18 +40,54 @@ struct TableKey {
 // As in messages: `default`.`t`.
 std::string quoted_name(const TableName& name);
 
-// The last parts of names, in lower case.
+// The last parts of names, in lower case; and places.
 using TableNames = absl::flat_hash_set<std::string>;
 
+// Stands for the data at a path among the names that a cache has read. Without a path, it stands
+// for all data that is not in files.
+std::string place_of(const std::optional<std::string>& path);
+// Whether a write to one place may change the other.
+bool overlap(std::string_view place, std::string_view other);
+
+// Where a table's rows are. An external table's outlast it.
+enum class Home : uint8_t { memory, warehouse, external };
+
+struct TableSource {
+  Home home = Home::memory;
+  std::string name{};  // empty for a view, and for a relation that the program registered
+  Options options{};
+};
+
+struct ViewText {
+  std::string columns;  // `(a, b)`, or empty
+  std::string query;
+  std::string database;  // of the names in the query that have none
+};
+
+// A table or a view. Some parts are filled in on first use: see statements/sources.h.
 struct StoredTable {
   CatalogEntry definition;
   // After CACHE TABLE: the rows, and every name that they were computed from.
   CatalogEntry cache{};
   TableNames cache_reads{};
-  // The ColumnDefinitions of a table that CREATE TABLE keeps in memory. The last
-  // `partition_columns` of them partition it.
+  // ColumnDefinitions, unless a query or the source has the say. The last `partition_columns` of
+  // them partition the table.
   Exprs columns{};
   size_t partition_columns = 0;
+  TableSource source{};
+  std::string place{};  // empty for a view, and for rows in memory
+  std::string comment{};
+  ViewText view_text{};
+
+  // Of an entry in a warehouse, at first only the kind is known.
+  enum class Unread : uint8_t { no, table, view };
+  Unread unread = Unread::no;
+  std::string saved_text{};  // what was then read
+
+  static StoredTable in_warehouse(bool view) {
+    return {.unread = view ? Unread::view : Unread::table};
+  }
+  bool is_view() const { return definition.view || unread == Unread::view; }
 };
 
 // A session's databases, tables and views. Safe to use from several threads.
@@ -86,8 +124,19 @@ class TableStore {
   void put(const TableKey& key, StoredTable table);
   void erase(const TableKey& key);
   void drop_caches_of(const std::string& name);
+  // Drops the caches that have read any part of a place.
+  void drop_caches_at(const std::string& place);
   // Empty `rows` drop the cache.
   void set_cache(const TableKey& key, CatalogEntry rows, TableNames reads);
+  // Keeps what a first use has found out, unless the table has changed meanwhile.
+  Found fill_in(const Found& found, StoredTable table);
+
+  struct Contents {
+    std::map<std::string, std::string> databases;  // each with its comment
+    std::map<TableKey, StoredTable> tables;
+  };
+  // Takes these in place of all but the temporary views.
+  void load(Contents contents);
 
   void add_database(const std::string& name, std::string comment);
   // It has no tables.
@@ -101,10 +150,12 @@ class TableStore {
   void forget_readers_of(const std::string& name);
   void store_cache(const TableKey& key, CatalogEntry rows, TableNames reads);
 
+  static constexpr std::pair default_database{"default", "default database"};
+
   std::mutex changing_;
   mutable std::mutex mutex_;
   std::map<TableKey, std::shared_ptr<const StoredTable>> tables_;
-  std::map<std::string, std::string> databases_{{"default", "default database"}};
+  std::map<std::string, std::string> databases_{default_database};
   std::string current_ = "default";
   // For each name, the tables whose caches have read it. Some may no longer do so.
   absl::flat_hash_map<std::string, std::set<TableKey>> readers_;

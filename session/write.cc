@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "graft/session/statements/statements.h"
+#include "graft/session/statements/sources.h"
 
 namespace graft {
 namespace {
@@ -34,9 +34,27 @@ void write_in_order(QueryRun& run, Writer& writer, size_t parts) {
   });
 }
 
+// The columns that it is sorted by need not be among those that it gives.
+bool is_sorted(Physical plan) {
+  while (plan.facts().ordering.empty()) {
+    const auto inputs = plan.children<Physical>();
+    if (inputs.size() != 1) return false;
+    plan = inputs[0];
+  }
+  return true;
+}
+
 }  // namespace
 
 void write_query(QueryPlans& query, const DataSource& source, WriteRequest request) {
+  const auto& warehouse = query.job().session().warehouse;
+  if (const auto path = request.options.text("path"); path && warehouse) {
+    warehouse->require_outside(*path);
+  }
+  write_in_warehouse(query, source, std::move(request));
+}
+
+void write_in_warehouse(QueryPlans& query, const DataSource& source, WriteRequest request) {
   const Job& job = query.job();
   const MemoryBudget::Use budget(job.session().memory);
   request.schema = query.schema();
@@ -49,7 +67,7 @@ void write_query(QueryPlans& query, const DataSource& source, WriteRequest reque
   if (!writer) return;
   {
     QueryRun run(plan, job.context(), job.resources());
-    if (plan.facts().ordering.empty()) {
+    if (!is_sorted(plan)) {
       run.run([&](Task& task, const Batch& batch, Selection rows) {
         writer->write(task.worker(), take(batch, rows));
       });
@@ -57,7 +75,9 @@ void write_query(QueryPlans& query, const DataSource& source, WriteRequest reque
       write_in_order(run, *writer, request.parts);
     }
   }
+  job.catalog().require_unchanged();
   writer->commit();
+  job.session().tables.drop_caches_at(statements::place_of(source, request.options));
 }
 
 }  // namespace graft

@@ -22,12 +22,22 @@ inline Expr plain_column(const Field& field) {
                           std::nullopt);
 }
 
-// With ColumnDefinitions, or else AS `query`. `partitioning` names some of the columns.
+// With ColumnDefinitions, or else AS `query`, or else with the columns that the source finds.
+// `partitioning` names some of the columns. An empty `source` is spark.sql.sources.default. The
+// table is external if the source stores no files, or `options` has a path.
 GRAFT_NODE(CreateTable, Statement, (TableName, name), (Exprs, columns), (ColumnNames, partitioning),
-           (Maybe<Plan>, query), (IfExists, if_exists));
-GRAFT_NODE(CreateTableLike, Statement, (TableName, name), (TableName, model),
-           (IfExists, if_exists));
+           (Maybe<Plan>, query), (IfExists, if_exists), (std::string, source), (Options, options),
+           (std::string, comment));
+// An empty `source` is the model's.
+GRAFT_NODE(CreateTableLike, Statement, (TableName, name), (TableName, model), (IfExists, if_exists),
+           (std::string, source), (Options, options));
 GRAFT_NODE(AddColumns, Statement, (TableName, name), (Exprs, columns));
+
+// The query of a CreateView or an AlterView, with the SQL that it and its list of columns came
+// from.
+GRAFT_NODE(WrittenView, Plan, (Plan, query), (std::string, columns_text), (std::string, query_text),
+           (std::string, comment));
+inline GRAFT_BEHAVIOUR(WrittenView) { facts.resolved = false; }
 GRAFT_NODE(AlterView, Statement, (TableName, name), (Plan, query));
 GRAFT_NODE(Rename, Statement, (TableName, name), (TableName, new_name), (bool, view));
 
@@ -37,8 +47,12 @@ GRAFT_NODE(Rename, Statement, (TableName, name), (TableName, new_name), (bool, v
 GRAFT_NODE(Insert, Statement, (TableName, name), (Exprs, partition), (ColumnNames, columns),
            (bool, by_name), (Plan, query), (bool, overwrite));
 GRAFT_NODE(Truncate, Statement, (TableName, name), (Exprs, partition));
+// INSERT OVERWRITE DIRECTORY. `options` has the path.
+GRAFT_NODE(WriteFolder, Statement, (std::string, source), (Options, options), (Plan, query));
 
 GRAFT_NODE(ClearCache, Statement);
+GRAFT_NODE(RefreshTable, Statement, (TableName, name));
+GRAFT_NODE(RefreshPath, Statement, (std::string, path));
 
 GRAFT_NODE(CreateDatabase, Statement, (TableName, name), (std::string, comment),
            (IfExists, if_exists));
@@ -52,6 +66,7 @@ GRAFT_NODE(ShowList, Statement, (Listing, listing), (TableName, within), (std::s
 
 // With a `column`, only that.
 GRAFT_NODE(DescribeTable, Statement, (TableName, name), (NameParts, column), (bool, extended));
+GRAFT_NODE(ShowCreateTable, Statement, (TableName, name));
 GRAFT_NODE(DescribeQuery, Statement, (Plan, query));
 GRAFT_NODE(DescribeDatabase, Statement, (TableName, name));
 GRAFT_NODE(DescribeFunction, Statement, (std::string, name));

@@ -53,6 +53,7 @@ struct Storage {
   std::string source{};
   Options options{};
   ColumnNames partitioning{};
+  std::string comment{};
 };
 
 // A partition column that comes with a type is one more column.
@@ -70,18 +71,18 @@ void partitioned_by(Tokens& in, Storage& storage) {
   in.expect(")");
 }
 
-// Comments and properties are read, and not kept.
+// Properties are read, and not kept.
 Storage storage_clauses(Tokens& in) {
   Storage storage{optional_columns(in)};
   while (true) {
     if (in.accept("USING")) {
       storage.source = absl::StrJoin(in.dotted_name(), ".");
     } else if (in.accept("OPTIONS")) {
-      storage.options.merge(options(in));
+      add_options(options(in), storage.options);
     } else if (in.accept("LOCATION")) {
-      storage.options["path"] = in.string();
+      add_options({{"path", in.string()}}, storage.options);
     } else if (in.accept("COMMENT")) {
-      in.string();
+      storage.comment = in.string();
     } else if (in.accept("TBLPROPERTIES")) {
       options(in);
     } else if (in.accept("PARTITIONED", "BY")) {
@@ -94,42 +95,37 @@ Storage storage_clauses(Tokens& in) {
   }
 }
 
-Statement source_view(Tokens& in, TableName name, Storage storage, bool temporary,
-                      IfExists if_exists) {
-  if (!storage.partitioning.empty()) in.unsupported("partitioning a data source");
+Statement source_view(Tokens& in, TableName name, Storage storage, IfExists if_exists) {
+  if (!storage.partitioning.empty()) in.unsupported("PARTITIONED BY for a view");
   Schema schema;
   for (const Expr& definition : storage.columns) {
     const auto* column = definition.as(ColumnDefinition);
-    if (column->default_value) in.unsupported("defaults for the columns of a data source");
+    if (column->default_value) in.unsupported("defaults for the columns of a view");
     schema.push_back({column->name, column->type, column->nullable});
   }
-  return CreateSourceView(std::move(name), std::move(schema),
-                          storage.source.empty() ? "parquet" : storage.source,
-                          std::move(storage.options), temporary, if_exists);
+  return CreateSourceView(std::move(name), std::move(schema), std::move(storage.source),
+                          std::move(storage.options), true, if_exists);
 }
 
 Statement create_table(Tokens& in, TableName name, IfExists if_exists) {
   const TableName model = in.accept("LIKE") ? in.dotted_name() : TableName();
   Storage storage = storage_clauses(in);
   if (!model.empty()) {
-    if (storage.options.empty() && storage.columns.empty() && storage.partitioning.empty()) {
-      return CreateTableLike(std::move(name), model, if_exists);
+    if (!storage.columns.empty() || !storage.partitioning.empty()) {
+      in.unsupported("CREATE TABLE LIKE with columns of its own");
     }
-    in.unsupported("CREATE TABLE LIKE with a location or columns of its own");
-  }
-  const bool has_query = in.at("AS") || at_query(in);
-  if (!storage.options.empty()) {
-    if (has_query) in.unsupported("writing a query's rows to a data source");
-    return source_view(in, std::move(name), std::move(storage), false, if_exists);
+    return CreateTableLike(std::move(name), model, if_exists, std::move(storage.source),
+                           std::move(storage.options));
   }
   Plan rows;
-  if (storage.columns.empty()) {
-    if (!has_query) in.fail("a list of columns, OPTIONS or AS");
-    in.accept("AS");
+  if (in.accept("AS") || at_query(in)) {
     rows = query(in);
+  } else if (storage.columns.empty() && storage.options.empty() && storage.source.empty()) {
+    in.fail("a list of columns, USING or AS");
   }
   return CreateTable(std::move(name), std::move(storage.columns), std::move(storage.partitioning),
-                     std::move(rows), if_exists);
+                     std::move(rows), if_exists, std::move(storage.source),
+                     std::move(storage.options), std::move(storage.comment));
 }
 
 std::string view_column(Tokens& in) {
@@ -138,18 +134,28 @@ std::string view_column(Tokens& in) {
   return name;
 }
 
+Ref<WrittenViewKind> view_query(Tokens& in) {
+  const size_t start = in.position();
+  const Plan plan = query(in);
+  return Ref<WrittenViewKind>(WrittenView(plan, "", std::string(in.text_since(start)), ""));
+}
+
 Statement create_view(Tokens& in, TableName name, bool temporary, IfExists if_exists) {
   if (in.at("USING", in.at("(") ? in.closing(0) + 1 : 0)) {
-    return source_view(in, std::move(name), storage_clauses(in), true, if_exists);
+    return source_view(in, std::move(name), storage_clauses(in), if_exists);
   }
+  const size_t start = in.position();
   ColumnNames columns;
   if (in.at("(")) columns = in.parenthesized([](Tokens& in) { return in.list(view_column); });
-  if (in.accept("COMMENT")) in.string();
+  const std::string columns_text(in.text_since(start));
+  const std::string comment = in.accept("COMMENT") ? in.string() : "";
   if (in.accept("TBLPROPERTIES")) options(in);
   in.expect("AS");
-  Plan plan = query(in);
-  if (!columns.empty()) plan = SubqueryAlias(name, std::move(columns), std::move(plan));
-  return CreateView(std::move(name), std::move(plan), temporary, if_exists);
+  const Ref<WrittenViewKind> view = view_query(in);
+  const Plan plan =
+      columns.empty() ? view->query : Plan(SubqueryAlias(name, std::move(columns), view->query));
+  return CreateView(std::move(name), WrittenView(plan, columns_text, view->query_text, comment),
+                    temporary, if_exists);
 }
 
 Statement create_database(Tokens& in) {
@@ -191,6 +197,13 @@ Options options(Tokens& in) {
   return found;
 }
 
+void add_options(const Options& more, Options& options) {
+  for (const auto& [key, value] : more) {
+    if (options.emplace(key, value).second) continue;
+    throw Error("DUPLICATE_KEY", fmt::format("The option `{}` is given twice.", key));
+  }
+}
+
 bool accept_database(Tokens& in) { return in.accept_any({"DATABASE", "SCHEMA", "NAMESPACE"}); }
 
 Statement create(Tokens& in) {
@@ -212,10 +225,13 @@ Statement alter(Tokens& in) {
   const bool is_view = table_or_view(in, "ALTER");
   TableName name = in.dotted_name();
   if (in.accept("RENAME", "TO")) return Rename(std::move(name), new_dotted_name(in), is_view);
-  if (is_view && (in.accept("AS") || at_query(in))) return AlterView(std::move(name), query(in));
+  if (is_view && (in.accept("AS") || at_query(in))) {
+    return AlterView(std::move(name), view_query(in));
+  }
   if (!is_view && (in.accept("ADD", "COLUMNS") || in.accept("ADD", "COLUMN"))) {
     return AddColumns(std::move(name), in.at("(") ? optional_columns(in) : in.list(table_column));
   }
+  if (!is_view && in.accept("RECOVER", "PARTITIONS")) return RefreshTable(std::move(name));
   if (!in.at_name()) in.fail("RENAME TO, ADD COLUMNS or AS");
   in.unsupported("any ALTER but RENAME TO, ADD COLUMNS and a view's AS");
 }

@@ -51,7 +51,8 @@ Statement show(Tokens& in) {
   if (in.accept("USER", "FUNCTIONS")) return matching(in, Listing::user_functions);
   in.accept_any({"SYSTEM", "ALL"});
   if (in.accept("FUNCTIONS")) return matching(in, Listing::functions);
-  if (in.at_any({"CREATE", "TABLE", "TBLPROPERTIES", "PROCEDURES"})) {
+  if (in.accept("CREATE", "TABLE")) return ShowCreateTable(in.dotted_name());
+  if (in.at_any({"TABLE", "TBLPROPERTIES", "PROCEDURES"})) {
     in.unsupported("SHOW " + absl::AsciiStrToUpper(in.peek().text));
   }
   in.fail("DATABASES, TABLES, VIEWS, COLUMNS, PARTITIONS or FUNCTIONS");

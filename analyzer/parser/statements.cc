@@ -1,5 +1,6 @@
 #include "graft/analyzer/parser/statements.h"
 
+#include <absl/strings/str_join.h>
 #include <fmt/format.h>
 
 #include "graft/algebra/plans/explain_analyze.h"
@@ -22,25 +23,53 @@ Exprs optional_partition(Tokens& in) {
 }
 
 // `with` is absent unless WITH came before INSERT.
+Plan new_rows(Tokens& in, const Plan& with) {
+  const Plan rows = query(in);
+  return with ? Plan(Ref<WithKind>(with).with(With.body = rows)) : rows;
+}
+
+Statement write_folder(Tokens& in, const Plan& with) {
+  Options given;
+  if (!in.at("USING")) given["path"] = in.string();
+  if (in.at_any({"ROW", "STORED"})) in.unsupported("Hive's formats");
+  in.expect("USING");
+  std::string source = absl::StrJoin(in.dotted_name(), ".");
+  if (in.accept("OPTIONS")) add_options(options(in), given);
+  return WriteFolder(std::move(source), std::move(given), new_rows(in, with));
+}
+
 Statement insert(Tokens& in, const Plan& with) {
   const bool overwrite = in.accept("OVERWRITE");
   if (!overwrite) in.expect("INTO");
-  if (in.at("DIRECTORY", in.at("LOCAL") ? 1 : 0) && overwrite) in.unsupported("writing to files");
+  if (overwrite && (in.accept("LOCAL", "DIRECTORY") || in.accept("DIRECTORY"))) {
+    return write_folder(in, with);
+  }
   in.accept("TABLE");
   TableName name = in.dotted_name();
   Exprs partition = optional_partition(in);
   if (in.at_any({"REPLACE", "IF"})) in.unsupported("INSERT with REPLACE WHERE or IF NOT EXISTS");
   const bool by_name = in.accept("BY", "NAME");
   ColumnNames columns = !by_name && in.at("(") && !at_query(in, 1) ? in.name_list() : ColumnNames();
-  Plan rows = query(in);
-  if (with) rows = Ref<WithKind>(with).with(With.body = std::move(rows));
-  return Insert(std::move(name), std::move(partition), std::move(columns), by_name, std::move(rows),
-                overwrite);
+  return Insert(std::move(name), std::move(partition), std::move(columns), by_name,
+                new_rows(in, with), overwrite);
 }
 
 Statement truncate(Tokens& in) {
   TableName name = in.dotted_name();
   return Truncate(std::move(name), optional_partition(in));
+}
+
+Statement refresh(Tokens& in) {
+  if (in.accept("TABLE")) return RefreshTable(in.dotted_name());
+  if (in.at("FUNCTION")) in.unsupported("REFRESH FUNCTION");
+  return RefreshPath(in.string());
+}
+
+// A table's partitions are the folders that it has now, so there is nothing to repair.
+Statement repair(Tokens& in) {
+  TableName name = in.dotted_name();
+  if (in.accept_any({"ADD", "DROP", "SYNC"})) in.expect("PARTITIONS");
+  return RefreshTable(std::move(name));
 }
 
 Statement use(Tokens& in) {
@@ -132,10 +161,12 @@ Statement statement(Tokens& in) {
   if (in.accept("SHOW")) return show(in);
   if (in.accept_any({"DESCRIBE", "DESC"})) return describe(in);
   if (in.accept("CLEAR", "CACHE")) return ClearCache();
+  if (in.accept("REFRESH")) return refresh(in);
+  if (in.accept("MSCK", "REPAIR", "TABLE") || in.accept("REPAIR", "TABLE")) return repair(in);
   if (in.accept("DECLARE")) return declare(in);
   if (in.accept("EXECUTE", "IMMEDIATE")) return execute_immediate(in);
-  if (in.at_any({"ANALYZE", "BEGIN", "CALL", "COMMENT", "DELETE", "LOAD", "MERGE", "REFRESH",
-                 "REPLACE", "UPDATE"})) {
+  if (in.at_any({"ANALYZE", "BEGIN", "CALL", "COMMENT", "DELETE", "LOAD", "MERGE", "REPLACE",
+                 "UPDATE"})) {
     in.unsupported(fmt::format("{} statements", absl::AsciiStrToUpper(in.peek().text)));
   }
   in.fail("a statement");

@@ -13,6 +13,8 @@ Statement alter(Tokens& in);
 Statement drop(Tokens& in);
 // `(key [=] value, ...)`
 Options options(Tokens& in);
+// Throws if a key is in both.
+void add_options(const Options& more, Options& options);
 // Takes DATABASE, or another word for it.
 bool accept_database(Tokens& in);
 

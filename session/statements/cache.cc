@@ -3,14 +3,26 @@
 #include <utility>
 
 #include "graft/session/statements/columns.h"
+#include "graft/session/statements/sources.h"
 
 namespace graft::statements {
 namespace {
 
-CatalogEntry rows_of(const Job& job, const TableKey& key, const CatalogEntry& definition) {
+void fill_cache(const Job& job, const TableKey& key, StoredTable& table) {
+  const CatalogEntry& definition = table.definition;
   QueryPlans query(job, definition.view ? definition.view
                                         : scan_of({key.name, definition.relation}, job.context()));
-  return entry_for(materialize(query, query.schema()), columns_of(job, query.analyzed()));
+  table.cache =
+      entry_for(materialize(query, query.schema()),
+                table.columns.empty() ? columns_of(job, query.analyzed()) : table.columns);
+  table.cache_reads = job.catalog().reads();
+  if (!table.place.empty()) table.cache_reads.insert(table.place);
+  // parquet.`path`
+  for (const auto& scan : collect(query.analyzed(), Scan, Scope::enter_nested)) {
+    const auto& address = scan->relation.address;
+    if (!address || address->source.empty()) continue;
+    table.cache_reads.insert(graft::place_of(address->arguments.at(0).bytes()));
+  }
 }
 
 bool is_in_memory(const StoredTable& table) {
@@ -24,10 +36,11 @@ GRAFT_RULE_TO(RunCache, Outcome, .mandatory = true) {
     const Job& job = context.get<Job>();
     TableStore& tables = job.session().tables;
     const auto lock = tables.lock_for_change();
-    const auto [key, table] = require_table(name, tables);
+    const auto [key, table] = opened(require_table(name, tables), job.session(), job.context());
     if (is_in_memory(*table)) return Result{};
-    auto rows = rows_of(job, key, table->definition);
-    tables.set_cache(key, std::move(rows), job.catalog().reads());
+    StoredTable cached = *table;
+    fill_cache(job, key, cached);
+    tables.set_cache(key, std::move(cached.cache), std::move(cached.cache_reads));
     return Result{};
   };
   GRAFT_CASE((name, query), CacheTable(name, query)) {
@@ -36,9 +49,9 @@ GRAFT_RULE_TO(RunCache, Outcome, .mandatory = true) {
     const TableKey key = tables.key_for(name, Space::temporary);
     const auto lock = tables.lock_for_change();
     if (tables.at(key)) throw already_exists(name, key);
-    CatalogEntry view = define_view(job, key, query);
-    auto rows = rows_of(job, key, view);
-    tables.put(key, {std::move(view), std::move(rows), job.catalog().reads()});
+    StoredTable view = define_view(job, key, query);
+    fill_cache(job, key, view);
+    tables.put(key, std::move(view));
     return Result{};
   };
   GRAFT_CASE((name, if_exists), UncacheTable(name, if_exists)) {

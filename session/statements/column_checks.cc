@@ -45,8 +45,7 @@ Expr fitted(const Expr& text, const ColumnDefinitionNode& column, Context& conte
 
 }  // namespace
 
-std::shared_ptr<const MemoryTable> with_rows(const Job& job, const MemoryTable& table,
-                                             const Exprs& columns, const Plan& rows) {
+QueryPlans checked_rows(const Job& job, const Exprs& columns, const Plan& rows) {
   Exprs values;
   std::vector<std::optional<uint32_t>> limits;
   for (const AttributeRef& given : output_of(rows)) {
@@ -55,8 +54,7 @@ std::shared_ptr<const MemoryTable> with_rows(const Job& job, const MemoryTable& 
     limits.push_back(column->length);
   }
   const Physical plan = QueryPlans(job, Stage::analyzed, Project(values, rows)).physical();
-  QueryRun run(ColumnCheckExec(table.schema(), limits, plan), job.context(), job.resources());
-  return table.append(run);
+  return {job, Stage::physical, ColumnCheckExec(schema_of(columns), limits, plan)};
 }
 
 GRAFT_RULE_TO(RunColumnCheck, Operator, .mandatory = true) {

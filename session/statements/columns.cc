@@ -4,6 +4,7 @@
 
 #include "graft/algebra/data/coercion.h"
 #include "graft/algebra/plans/padded_columns.h"
+#include "graft/session/statements/sources.h"
 
 namespace graft::statements {
 namespace {
@@ -58,8 +59,10 @@ Schema schema_of(const Exprs& columns) {
 }
 
 Exprs columns_of(const Job& job, const TableStore::Found& table) {
-  const StoredTable& stored = *table.table;
-  if (!stored.columns.empty()) return stored.columns;
+  const auto known = defined(table, job.session(), job.context());
+  if (!known.table->columns.empty()) return known.table->columns;
+  const auto open = opened(known, job.session(), job.context());
+  const StoredTable& stored = *open.table;
   if (stored.definition.view) {
     return columns_of(job, QueryPlans(job, stored.definition.view).analyzed());
   }

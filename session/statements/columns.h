@@ -1,6 +1,6 @@
 #pragma once
 
-// The columns of the tables that live in memory.
+// The columns of tables.
 
 #include "graft/algebra/plans/catalog_statements.h"
 #include "graft/session/statements/statements.h"
@@ -22,11 +22,7 @@ Plan with_defaults(const Plan& query, absl::FunctionRef<Expr(size_t position)> v
 
 CatalogEntry entry_for(std::shared_ptr<const Relation> rows, const Exprs& columns);
 
-// `table` and then the rows of an analyzed query that has its columns.
-std::shared_ptr<const MemoryTable> with_rows(const Job& job, const MemoryTable& table,
-                                             const Exprs& columns, const Plan& rows);
-// Throws unless it lives in memory.
-std::shared_ptr<const MemoryTable> require_writable(const TableName& name,
-                                                    const StoredTable& table);
+// An analyzed query that has these columns, with their names, lengths and NOT NULLs enforced.
+QueryPlans checked_rows(const Job& job, const Exprs& columns, const Plan& rows);
 
 }  // namespace graft::statements

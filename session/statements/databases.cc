@@ -1,7 +1,7 @@
 #include <absl/strings/ascii.h>
 
 #include "graft/algebra/plans/catalog_statements.h"
-#include "graft/session/statements/statements.h"
+#include "graft/session/statements/catalog_change.h"
 
 namespace graft::statements {
 namespace {
@@ -16,20 +16,16 @@ void check_new_name(const std::string& name) {
   }
 }
 
-void drop_database(TableStore& tables, const std::string& database, bool cascade) {
+void require_droppable(const TableStore& tables, const std::string& database, bool cascade) {
   if (database == "default") {
     throw Error("UNSUPPORTED_FEATURE.DROP_DATABASE", "The database `default` cannot be dropped.");
   }
   for (const auto& [key, table] : tables.all()) {
-    if (key.database != database) continue;
-    if (!cascade) {
-      throw Error("SCHEMA_NOT_EMPTY",
-                  fmt::format("The database `{}` still has `{}`; CASCADE drops its tables too.",
-                              database, key.name));
-    }
-    tables.erase(key);
+    if (key.database != database || cascade) continue;
+    throw Error("SCHEMA_NOT_EMPTY",
+                fmt::format("The database `{}` still has `{}`; CASCADE drops its tables too.",
+                            database, key.name));
   }
-  tables.erase_database(database);
 }
 
 }  // namespace
@@ -39,9 +35,9 @@ GRAFT_RULE_TO(RunDatabase, Outcome, .mandatory = true) {
     TableStore& tables = context.get<Job>().session().tables;
     const std::string database = TableStore::database_key(name);
     check_new_name(database);
-    const auto lock = tables.lock_for_change();
+    CatalogChange change(context.get<Job>(), Space::schema);
     if (!tables.databases().contains(database)) {
-      tables.add_database(database, comment);
+      change.add_database(database, comment);
     } else if (if_exists == IfExists::fail) {
       throw Error("SCHEMA_ALREADY_EXISTS",
                   fmt::format("The database `{}` exists already.", database));
@@ -50,9 +46,11 @@ GRAFT_RULE_TO(RunDatabase, Outcome, .mandatory = true) {
   };
   GRAFT_CASE((name, if_exists, cascade), DropDatabase(name, if_exists, cascade)) {
     TableStore& tables = context.get<Job>().session().tables;
-    const auto lock = tables.lock_for_change();
+    CatalogChange change(context.get<Job>(), Space::schema);
     if (if_exists && !tables.databases().contains(TableStore::database_key(name))) return Result{};
-    drop_database(tables, tables.require_database(name), cascade);
+    const std::string database = tables.require_database(name);
+    require_droppable(tables, database, cascade);
+    change.drop_database(database);
     return Result{};
   };
   GRAFT_CASE((name), UseDatabase(name)) {

@@ -1,28 +1,47 @@
-// INSERT, TRUNCATE and ADD COLUMNS. The new rows make a new table, which takes the old one's place
-// only once it is whole.
+// INSERT, TRUNCATE and ADD COLUMNS: which rows a table is to have. rows.h stores them.
 
-#include <absl/strings/match.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "graft/algebra/data/coercion.h"
+#include "graft/session/secrets.h"
+#include "graft/session/statements/catalog_change.h"
 #include "graft/session/statements/columns.h"
+#include "graft/session/statements/rows.h"
+#include "graft/session/statements/sources.h"
+#include "graft/session/write.h"
 
 namespace graft::statements {
 namespace {
+
+TableStore::Found require_writable(const Job& job, const TableName& name) {
+  const TableStore::Found found = require_table(name, job.session().tables);
+  if (found.table->is_view()) {
+    throw Error("EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE",
+                fmt::format("Cannot write to {}: it is a view.", quoted_name(name)));
+  }
+  TableStore::Found open = opened(found, job.session(), job.context());
+  const StoredTable& table = *open.table;
+  if (table.source.name.empty() && !dynamic_cast<const MemoryTable*>(&*table.definition.relation)) {
+    throw Error("UNSUPPORTED_FEATURE.TABLE_OPERATION",
+                fmt::format("Cannot write to {}: it was not made with USING and a data source.",
+                            quoted_name(name)));
+  }
+  return open;
+}
 
 // A table that is about to change. It holds the store's lock.
 class Target {
  public:
   Target(const TableName& name, Context& context)
       : job_(context.get<Job>()),
-        lock_(job_.session().tables.lock_for_change()),
+        change_(job_, name),
         name_(name),
-        found_(require_table(name, job_.session().tables)),
-        rows_(require_writable(name, *found_.table)),
+        found_(require_writable(job_, name)),
         columns_(columns_of(job_, found_)),
+        schema_(schema_of(columns_)),
         fixed_(columns_.size()) {}
 
   // Notes the values that a PARTITION clause gives.
@@ -46,7 +65,6 @@ class Target {
   }
 
   void insert(const InsertNode& insert) {
-    if (insert.overwrite) refuse_dynamic_overwrite();
     Ordinals targets = targets_of(insert.columns, "UNRESOLVED_COLUMN.WITH_SUGGESTION");
     const Plan written = with_defaults(insert.query, [&](size_t i) {
       return i < targets.size() && !insert.by_name ? default_of(job_, columns_[targets[i]])
@@ -58,51 +76,51 @@ class Target {
       for (const AttributeRef& column : output_of(query)) names.push_back(column->name);
       targets = targets_of(names, "INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_COLUMNS");
     }
-    const Plan rows = arranged(query, targets);
-    if (insert.overwrite) clear();
-    rows_ = with_rows(job_, *rows_, columns_, rows);
+    store(arranged(query, targets), insert.overwrite, insert.overwrite && is_dynamic());
   }
 
   // Drops the rows of the fixed partition, or all.
-  void clear() {
-    const Plan old = scan();
-    Exprs matches;
-    for (size_t i = 0; i < fixed_.size(); ++i) {
-      if (fixed_[i]) matches.push_back(EqualNullSafe(output_of(old)[i], padded(fixed_[i], i)));
-    }
-    rows_ = MemoryTable::empty(schema());
-    if (matches.empty()) return;
-    rows_ = with_rows(job_, *rows_, columns_, Filter(Not(conjunction(matches)), old));
-  }
+  void truncate() { store(no_rows(schema(), job_.context()), true, false); }
 
   void add_columns(const Exprs& added) {
-    const Plan old = scan();
+    StoredTable table = *found_.table;
+    if (table.source.home == Home::external) {
+      throw Error("UNSUPPORTED_FEATURE.TABLE_OPERATION",
+                  fmt::format("Cannot add columns to {}: it is external. Create it again with all "
+                              "of its columns.",
+                              quoted_name(name_)));
+    }
+    const Plan old = scan_of({found_.key.name, table.definition.relation}, job_.context());
     Exprs values = to_exprs(output_of(old));
     const auto place = static_cast<ptrdiff_t>(first_partition_column());
-    columns_.insert(columns_.begin() + place, added.begin(), added.end());
-    check_columns(job_, columns_);
+    table.columns = columns_;
+    table.columns.insert(table.columns.begin() + place, added.begin(), added.end());
+    check_columns(job_, table.columns);
     Exprs defaults;
     for (const Expr& column : added) {
       defaults.push_back(new_alias(default_of(job_, column), "default", job_.context()));
     }
     values.insert(values.begin() + place, defaults.begin(), defaults.end());
-    rows_ =
-        with_rows(job_, *MemoryTable::empty(schema_of(columns_)), columns_, Project(values, old));
-  }
-
-  Result commit() {
-    job_.session().tables.put(found_.key, {.definition = entry_for(rows_, columns_),
-                                           .columns = columns_,
-                                           .partition_columns = found_.table->partition_columns});
-    return {};
+    fill_new_table(job_, table, Project(values, old), SaveMode::error_if_exists);
+    change_.put(found_.key, std::move(table));
   }
 
  private:
-  const Schema& schema() const { return rows_->schema(); }
+  const Schema& schema() const { return schema_; }
   size_t first_partition_column() const {
     return columns_.size() - found_.table->partition_columns;
   }
-  Plan scan() const { return scan_of({found_.key.name, rows_}, job_.context()); }
+
+  void store(Plan rows, bool overwrite, bool dynamic) {
+    NewRows change{.rows = std::move(rows), .overwrite = overwrite, .dynamic = dynamic};
+    for (size_t i = first_partition_column(); i < fixed_.size(); ++i) {
+      change.partition.push_back(fixed_[i] ? Literal(evaluate(job_, padded(fixed_[i], i)))
+                                           : Expr());
+    }
+    StoredTable table = *found_.table;
+    store_rows(job_, table, columns_, change);
+    change_.put_rows(found_.key, std::move(table));
+  }
 
   Expr padded(const Expr& value, size_t position) const {
     const auto* column = columns_[position].as(ColumnDefinition);
@@ -113,12 +131,11 @@ class Target {
                     value);
   }
 
-  // It would keep partitions that this drops.
-  void refuse_dynamic_overwrite() const {
-    const auto mode = job_.settings().get("spark.sql.sources.partitionOverwriteMode");
-    if (found_.table->partition_columns > 0 && mode && absl::EqualsIgnoreCase(*mode, "dynamic")) {
-      throw Error("UNSUPPORTED_FEATURE", "Graft does not support dynamic partition overwrite.");
-    }
+  // As in Spark, a partition that is named in full is replaced even by no rows.
+  bool is_dynamic() const {
+    const auto partition = std::span(fixed_).subspan(first_partition_column());
+    return std::ranges::any_of(partition, std::logical_not()) &&
+           overwrites_dynamically(job_, found_.table->source.options);
   }
 
   // The table's columns that the query's columns go to.
@@ -176,32 +193,22 @@ class Target {
   }
 
   const Job& job_;
-  std::unique_lock<std::mutex> lock_;
+  CatalogChange change_;
   TableName name_;
   TableStore::Found found_;
-  std::shared_ptr<const MemoryTable> rows_;
   Exprs columns_;
+  Schema schema_;
   Exprs fixed_;  // for each column, the Literal that PARTITION gives it, if any
 };
 
 }  // namespace
-
-std::shared_ptr<const MemoryTable> require_writable(const TableName& name,
-                                                    const StoredTable& table) {
-  const CatalogEntry& definition = table.definition;
-  if (auto rows = std::dynamic_pointer_cast<const MemoryTable>(definition.relation)) return rows;
-  throw Error(definition.view ? "EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE"
-                              : "UNSUPPORTED_FEATURE.TABLE_OPERATION",
-              fmt::format("Cannot write to {}: it is {}.", quoted_name(name),
-                          definition.view ? "a view" : "read from a data source"));
-}
 
 GRAFT_RULE_TO(RunInsert, Outcome, .mandatory = true) {
   GRAFT_CASE((insert), insert = Insert.where()) {
     Target target(insert->name, context);
     target.fix(insert->partition);
     target.insert(*insert);
-    return target.commit();
+    return Result{};
   };
   GRAFT_CASE((name, partition), Truncate(name, partition)) {
     for (const Expr& part : partition) {
@@ -211,13 +218,24 @@ GRAFT_RULE_TO(RunInsert, Outcome, .mandatory = true) {
     }
     Target target(name, context);
     target.fix(partition);
-    target.clear();
-    return target.commit();
+    target.truncate();
+    return Result{};
   };
   GRAFT_CASE((name, columns), AddColumns(name, columns)) {
     Target target(name, context);
     target.add_columns(columns);
-    return target.commit();
+    return Result{};
+  };
+  GRAFT_CASE((name, options, query), WriteFolder(name, options, query)) {
+    const Job& job = context.get<Job>();
+    const auto source = require_source(name, job.session().registry);
+    if (!source->stores_files()) {
+      throw Error("UNSUPPORTED_FEATURE.TABLE_OPERATION",
+                  fmt::format("The {} source does not write files.", name));
+    }
+    QueryPlans rows(job, query);
+    write_query(rows, *source, {.options = with_secrets(options), .mode = SaveMode::overwrite});
+    return Result{};
   };
 }
 

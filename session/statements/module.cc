@@ -8,8 +8,8 @@ Module session_module() {
   module.phase(phases::statements, {{"Statements",
                                      Strategy::on_demand,
                                      {RunQuery(), RunExplain(), RunSet(), RunCreate(), RunAlter(),
-                                      RunDrop(), RunCache(), RunInsert(), RunDatabase(), RunShow(),
-                                      RunDescribe(), RunVariable()}}});
+                                      RunDrop(), RunCache(), RunInsert(), RunRefresh(),
+                                      RunDatabase(), RunShow(), RunDescribe(), RunVariable()}}});
   module.rule(RunColumnCheck(), inside("Operators"));
   return module;
 }

@@ -2,12 +2,16 @@
 #include <string>
 #include <vector>
 
+#include "graft/session/secrets.h"
 #include "graft/session/statements/statements.h"
 
 namespace graft::statements {
 namespace {
 
-Result settings_result(const std::vector<std::vector<Value>>& rows) {
+Result settings_result(const std::map<std::string, std::string, std::less<>>& settings) {
+  std::vector<std::vector<Value>> rows;
+  rows.reserve(settings.size());
+  for (const auto& [key, value] : settings) rows.push_back({key, redacted(key, value)});
   return Result::of_rows({{"key", TypeId::string, false}, {"value", TypeId::string, false}}, rows);
 }
 
@@ -23,11 +27,7 @@ GRAFT_RULE_TO(RunSet, Outcome, .mandatory = true) {
     return settings_result({{key, context.get<const Settings>().get(key).value_or("<undefined>")}});
   };
   GRAFT_CASE((), SetSetting.where()) {
-    std::vector<std::vector<Value>> rows;
-    for (const auto& [key, value] : context.get<const Settings>().all()) {
-      rows.push_back({key, value});
-    }
-    return settings_result(rows);
+    return settings_result(context.get<const Settings>().all());
   };
   GRAFT_CASE((key), ResetSetting(key)) {
     context.get<Job>().session().change_settings([&](Settings& settings) {

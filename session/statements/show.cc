@@ -10,7 +10,10 @@
 #include "graft/algebra/data/text.h"
 #include "graft/algebra/interfaces/expanded_function.h"
 #include "graft/algebra/interfaces/function.h"
+#include "graft/session/secrets.h"
 #include "graft/session/statements/columns.h"
+#include "graft/session/statements/sources.h"
+#include "graft/session/statements/table_text.h"
 
 namespace graft::statements {
 namespace {
@@ -58,7 +61,7 @@ Result tables_in(const TableStore& tables, const ShowListNode& show) {
   for (const std::string& shown : {database, std::string()}) {
     for (const auto& [key, table] : tables.all()) {
       if (key.database != shown || !matches(key.name, show.pattern)) continue;
-      if (views_only && !key.is_temporary() && !table->definition.view) continue;
+      if (views_only && !key.is_temporary() && !table->is_view()) continue;
       rows.push_back({key.database, key.name, key.is_temporary()});
     }
   }
@@ -69,7 +72,7 @@ Result tables_in(const TableStore& tables, const ShowListNode& show) {
 }
 
 Result partitions_of(const Job& job, const TableName& name) {
-  const auto [key, table] = require_table(name, job.session().tables);
+  const auto [key, table] = require_defined(job, name);
   if (table->partition_columns == 0) {
     throw Error("INVALID_PARTITION_OPERATION.PARTITION_SCHEMA_IS_EMPTY",
                 fmt::format("{} is not partitioned.", quoted_name(name)));
@@ -150,6 +153,27 @@ void add_section(Rows& rows, const char* title, const Rows& section) {
   rows.insert(rows.end(), section.begin(), section.end());
 }
 
+Rows details_of(const TableKey& key, const StoredTable& table) {
+  Rows rows;
+  const auto add = [&](const char* name, const std::string& value) {
+    if (!value.empty()) rows.push_back({name, value, ""});
+  };
+  const bool is_external = table.source.home == Home::external;
+  add("Catalog", session_catalog);
+  add("Database", key.database);
+  add("Table", key.name);
+  add("Type", table.is_view() ? "VIEW" : is_external ? "EXTERNAL" : "MANAGED");
+  add("Provider", table.source.name);
+  add("Comment", table.comment);
+  add("View Text", table.view_text.query);
+  Options options = redacted(table.source.options);
+  if (const auto path = options.extract("path")) add("Location", path.mapped());
+  std::vector<std::string> shown;
+  for (const auto& [name, value] : options) shown.push_back(fmt::format("{}={}", name, value));
+  if (!shown.empty()) add("Storage Properties", fmt::format("[{}]", fmt::join(shown, ", ")));
+  return rows;
+}
+
 Result describe_table(const TableStore::Found& found, const Exprs& columns, bool extended) {
   const auto& [key, table] = found;
   Rows rows = described(columns);
@@ -160,13 +184,7 @@ Result describe_table(const TableStore::Found& found, const Exprs& columns, bool
                       std::back_inserter(rows));
   }
   if (extended && !key.is_temporary()) {
-    const bool is_managed = !table->columns.empty();
-    const char* type = table->definition.view ? "VIEW" : is_managed ? "MANAGED" : "EXTERNAL";
-    add_section(rows, "# Detailed Table Information",
-                {{"Catalog", session_catalog, ""},
-                 {"Database", key.database, ""},
-                 {"Table", key.name, ""},
-                 {"Type", type, ""}});
+    add_section(rows, "# Detailed Table Information", details_of(key, *table));
   }
   Rows defaults;
   for (const Expr& column : columns) {
@@ -193,12 +211,23 @@ Result describe_column(const Exprs& columns, const NameParts& name) {
 
 GRAFT_RULE_TO(RunShow, Outcome, .mandatory = true) {
   GRAFT_CASE((show), show = ShowList.where()) { return listed_for(context.get<Job>(), *show); };
+  GRAFT_CASE((name), ShowCreateTable(name)) {
+    auto [key, found] = require_defined(context.get<Job>(), name);
+    if (key.is_temporary()) {
+      throw Error("EXPECT_PERMANENT_VIEW_NOT_TEMP",
+                  fmt::format("{} is a temporary view.", quoted_name(name)));
+    }
+    StoredTable table = *found;
+    table.source.options = redacted(table.source.options);
+    return strings({"createtab_stmt"},
+                   {{create_statement(key.full_name(), table, Quoting::where_needed) + "\n"}});
+  };
 }
 
 GRAFT_RULE_TO(RunDescribe, Outcome, .mandatory = true) {
   GRAFT_CASE((name, column, extended), DescribeTable(name, column, extended)) {
     const Job& job = context.get<Job>();
-    const TableStore::Found table = require_table(name, job.session().tables);
+    const TableStore::Found table = require_defined(job, name);
     const Exprs columns = columns_of(job, table);
     return column.empty() ? describe_table(table, columns, extended)
                           : describe_column(columns, column);

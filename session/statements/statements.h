@@ -24,6 +24,7 @@ Rule RunCreate();
 Rule RunDrop();
 Rule RunCache();
 Rule RunInsert();
+Rule RunRefresh();
 Rule RunColumnCheck();
 Rule RunAlter();
 Rule RunDatabase();
@@ -36,8 +37,10 @@ TableStore::Found require_table(const TableName& name, const TableStore& tables)
 // Throws if two columns have one name.
 void require_distinct_names(const Schema& schema);
 Error already_exists(const TableName& name, const TableKey& key);
-// Throws unless the query is sound as the definition of the view with that key.
-CatalogEntry define_view(const Job& job, const TableKey& key, const Plan& query);
+// Throws unless the query, which may be a WrittenView, is sound as the view with that key.
+StoredTable define_view(const Job& job, const TableKey& key, const Plan& query);
+// A view that was sound when it was written, with `database` as the current one.
+StoredTable restore_view(const Plan& written, const std::string& database);
 Value evaluate(const Job& job, const Expr& parsed);
 // A new table with the rows of a query.
 std::shared_ptr<const MemoryTable> materialize(QueryPlans& query, Schema schema);

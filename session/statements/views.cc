@@ -4,8 +4,10 @@
 
 #include <utility>
 
-#include "graft/algebra/plans/unresolved.h"
-#include "graft/session/statements/statements.h"
+#include "graft/algebra/plans/catalog_statements.h"
+#include "graft/session/statements/catalog_change.h"
+#include "graft/session/statements/sources.h"
+#include "graft/session/warehouse/definitions.h"
 
 namespace graft::statements {
 
@@ -19,22 +21,25 @@ namespace {
 // reads.
 class WithoutView : public Catalog {
  public:
-  WithoutView(const TableStore& tables, TableKey view) : tables_(tables), view_(std::move(view)) {}
+  WithoutView(const Job& job, TableKey view) : job_(job), view_(std::move(view)) {}
 
   std::optional<CatalogEntry> find(const TableName& name) const override {
-    const auto found = tables_.find(name);
+    const auto found = job_.session().tables.find(name);
     if (!found) return std::nullopt;
     if (found->key == view_) {
       throw Error("RECURSIVE_VIEW", fmt::format("The view `{}` would read itself.", view_.name));
     }
-    CatalogEntry entry = found->table->definition;
+    if (is_durable(job_, view_) && found->key.is_temporary()) {
+      throw outlives("the temporary view", name);
+    }
+    CatalogEntry entry = opened(*found, job_.session(), job_.context()).table->definition;
     entry.full_name = found->key.full_name();
     return entry;
   }
-  std::vector<std::string> names() const override { return tables_.names(); }
+  std::vector<std::string> names() const override { return job_.catalog().names(); }
 
  private:
-  const TableStore& tables_;
+  const Job& job_;
   TableKey view_;
 };
 
@@ -62,7 +67,7 @@ Plan with_local_names(const WithNode& with) {
 }
 
 // So that a view goes on reading its tables after USE, or when a temporary view hides one.
-Plan qualify_tables(const Plan& query, const TableStore& tables) {
+Plan qualify_tables(const Plan& query, absl::FunctionRef<TableName(const TableName&)> full_name) {
   const Plan marked = query.transform(
       GRAFT_CASES {
         GRAFT_CASE((with), with = With.where()) { return with_local_names(*with); };
@@ -71,23 +76,47 @@ Plan qualify_tables(const Plan& query, const TableStore& tables) {
   return marked.transform(
       GRAFT_CASES {
         GRAFT_CASE((name), UnresolvedRelation(name), when(name.size() == 1)) {
-          const auto found = tables.find(name);
-          return found ? UnresolvedRelation(found->key.full_name()) : Plan();
+          return UnresolvedRelation(full_name(name));
         };
         GRAFT_CASE((name), LocalName(name)) { return UnresolvedRelation(name); };
       },
       Scope::enter_nested);
 }
 
+StoredTable view_of(const Plan& query, const std::string& database,
+                    absl::FunctionRef<TableName(const TableName&)> full_name) {
+  const auto* written = query.as(WrittenView);
+  StoredTable view{{.view = qualify_tables(written ? written->query : query, full_name)}};
+  if (written) {
+    view.comment = written->comment;
+    view.view_text = {written->columns_text, written->query_text, database};
+  }
+  return view;
+}
+
 }  // namespace
 
-CatalogEntry define_view(const Job& job, const TableKey& key, const Plan& query) {
-  const WithoutView catalog(job.session().tables, key);
+StoredTable define_view(const Job& job, const TableKey& key, const Plan& query) {
+  const TableStore& tables = job.session().tables;
+  const WithoutView catalog(job, key);
+  const WithoutVariables values(job.catalog());
   Context context(&job.context());
   context.provide<const Catalog>(catalog);
+  if (is_durable(job, key)) context.provide<const SessionValues>(values);
   const auto analysis = job.session().registry.require_phase(phases::analysis);
-  require_distinct_names(to_schema(output_of(Plan(analysis->run(query, context)))));
-  return {.view = qualify_tables(query, job.session().tables)};
+  const auto* written = query.as(WrittenView);
+  const Plan analyzed(analysis->run(written ? written->query : query, context));
+  require_distinct_names(to_schema(output_of(analyzed)));
+  return view_of(query, tables.current_database(), [&](const TableName& name) {
+    const auto found = tables.find(name);
+    return found ? found->key.full_name() : name;
+  });
+}
+
+StoredTable restore_view(const Plan& written, const std::string& database) {
+  return view_of(written, database, [&](const TableName& name) {
+    return TableName{session_catalog, database, name[0]};
+  });
 }
 
 }  // namespace graft::statements

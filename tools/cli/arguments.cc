@@ -49,6 +49,9 @@ void add_input_and_format(CLI::App& command, const std::vector<std::string>& for
       ->excludes(sql);
   command.add_option("--plan", arguments.plan, "A saved plan, to follow any statements")
       ->type_name("FILE");
+  command.add_option("--warehouse", arguments.warehouse, "Keep tables and views in this folder")
+      ->type_name("DIR")
+      ->check([](const std::string& folder) { return folder.empty() ? "the name is empty" : ""; });
   command.add_option("--format", arguments.format, "Default: " + formats.front())
       ->check(CLI::IsMember(formats));
 }

@@ -23,6 +23,7 @@ struct Arguments {
   Assignments tables;
   Assignments settings;
   std::vector<std::string> plugins;
+  std::string warehouse;
   size_t threads = 0;
   std::optional<size_t> memory_limit;
 

@@ -12,6 +12,7 @@
 #include <memory>
 #include <string>
 
+#include "graft/session/secrets.h"
 #include "graft/tools/cli/commands.h"
 #include "graft/tools/cli/completion.h"
 #include "graft/tools/cli/interrupt.h"
@@ -21,7 +22,6 @@ namespace {
 
 constexpr auto banner = "Graft " GRAFT_VERSION R"(
 End a statement with ;  Tab completes names, Ctrl-C cancels, and Ctrl-D or quit leaves.
-Tables from CREATE TABLE live in memory, and are gone when you leave.
 )";
 
 constexpr size_t most_choices_listed = 60;
@@ -129,6 +129,15 @@ bool run_console(const Arguments& arguments, Session& session, Output& out) {
   LineEditor editor(session);
   const Interrupt interrupt(session);
   std::fputs(banner, stderr);
+  if (arguments.warehouse.empty()) {
+    std::fputs(
+        "Tables from CREATE TABLE live in memory, and are gone when you leave. "
+        "--warehouse DIR keeps them.\n",
+        stderr);
+  } else {
+    std::fprintf(stderr, "Tables from CREATE TABLE live in %s, and stay when you leave.\n",
+                 std::filesystem::absolute(arguments.warehouse).c_str());
+  }
 
   StatementSplitter splitter(parser);
   while (true) {
@@ -143,7 +152,7 @@ bool run_console(const Arguments& arguments, Session& session, Output& out) {
 
     splitter.append(line);
     while (const auto text = splitter.next()) {
-      editor.remember(text->sql);
+      if (masked(text->sql) == text->sql) editor.remember(text->sql);
       if (!run_statement(*text, arguments.format, session, out, isatty(STDERR_FILENO))) {
         splitter = StatementSplitter(parser);
       }

@@ -15,7 +15,9 @@ bool run_command(const Arguments& arguments, Output& out) {
   if (arguments.command == "new-plugin") return new_plugin(arguments, out);
 
   if (arguments.command == "check") return run_check(arguments, out);
-  Session session({.threads = arguments.threads, .memory_limit = arguments.memory_limit});
+  Session session({.threads = arguments.threads,
+                   .memory_limit = arguments.memory_limit,
+                   .warehouse = arguments.warehouse});
   for (const std::string& path : arguments.plugins) session.load_plugin(path);
   for (const auto& [key, value] : arguments.settings) session.set(key, value);
   for (const auto& [name, path] : arguments.tables) session.register_table(name, path);
