@@ -6,6 +6,7 @@
 #include "graft/algebra/interfaces/expanded_function.h"
 #include "graft/algebra/plans/contracts.h"
 #include "graft/analyzer/parser/sql_parser.h"
+#include "graft/analyzer/resolution/fragments.h"
 #include "graft/analyzer/resolution/windows.h"
 #include "graft/analyzer/rules.h"
 
@@ -25,7 +26,7 @@ GRAFT_PLUGIN(module) {
            Strategy::on_demand,
            {ResolveRelations(), ResolveCommonTables(), ResolveRecursions(), ResolveTableFunctions(),
             ResolveInlineTables(), ResolveTableAliases(), ResolveLateralViews(), ResolvePivots(),
-            ResolveSamples()}},
+            ResolveSamples(), ResolveFragments()}},
           {"Clauses",
            Strategy::on_demand,
            {ResolveFilters(), ResolveLimits(), ResolveJoins(), ResolveSelects(),

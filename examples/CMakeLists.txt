@@ -21,3 +21,5 @@ add_executable(embedder embedder/embedder.cc)
 target_link_libraries(embedder PRIVATE graft::graft)
 graft_precompile(embedder)
 add_dependencies(extension_examples embedder)
+
+add_subdirectory(api)

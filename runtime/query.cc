@@ -20,7 +20,8 @@ class QueryRun::State final : public Execution {
  public:
   State(const Physical& plan, Context& context, Resources resources)
       : context_(&context),
-        scheduler_(std::move(resources), context.find<JobProgress>()),
+        scheduler_(std::move(resources), context.find<JobProgress>(),
+                   context.find<MorselsInFlight>()),
         phase_(context.get<const Registry>().require_phase(phases::execution)) {
     context_.provide<Execution>(*this);
     context_.provide(join_filters_);

@@ -59,12 +59,18 @@ void Scheduler::run(size_t morsels, absl::FunctionRef<void(Task&, size_t)> work)
   if (progress_) ++progress_->pipelines;
   resources_.workers.run(std::min(morsels, resources_.workers.size()), [&](size_t worker) {
     const MemoryBudget::Use budget(resources_.memory);
+    const auto hold = [&](uint64_t morsel) {
+      if (in_flight_) in_flight_->hold(worker, morsel);
+    };
+    hold(pipeline.first_morsel);
     try {
       for (size_t index = pipeline.next++; index < morsels; index = pipeline.next++) {
+        hold(pipeline.first_morsel + index);
         MorselTask task(pipeline, worker, index);
         if (progress_) progress_->share.store(task.progress(), std::memory_order_relaxed);
         if (task.wants_more()) work(task, index);
       }
+      hold(MorselsInFlight::none);
     } catch (...) {
       if (!pipeline.failed.exchange(true)) pipeline.error = std::current_exception();
     }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "graft/runtime/morsels_in_flight.h"
 #include "graft/runtime/progress.h"
 #include "graft/runtime/query.h"
 
@@ -11,9 +12,9 @@ namespace graft {
 // Runs the pipelines of one query, one after another, each on all the workers.
 class Scheduler {
  public:
-  // `progress` may be null.
-  explicit Scheduler(Resources resources, JobProgress* progress = nullptr)
-      : resources_(std::move(resources)), progress_(progress) {}
+  explicit Scheduler(Resources resources, JobProgress* progress = nullptr,
+                     MorselsInFlight* in_flight = nullptr)
+      : resources_(std::move(resources)), progress_(progress), in_flight_(in_flight) {}
 
   const Resources& resources() const { return resources_; }
   // As Execution::for_each_morsel. The first error stops every worker, and is thrown from here.
@@ -22,6 +23,7 @@ class Scheduler {
  private:
   Resources resources_;
   JobProgress* progress_;
+  MorselsInFlight* in_flight_;
   uint64_t morsels_so_far_ = 0;
 };
 

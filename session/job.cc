@@ -1,12 +1,15 @@
 #include "graft/session/job.h"
 
 #include <atomic>
+#include <functional>
+#include <list>
 #include <mutex>
 #include <utility>
 
 #include "graft/algebra/interfaces/workers.h"
 #include "graft/runtime/interpreter/interpreter.h"
 #include "graft/runtime/scheduler.h"
+#include "graft/session/cancellation.h"
 #include "graft/session/state.h"
 
 namespace graft {
@@ -28,6 +31,9 @@ struct Job::State final : Workers {
     context.provide<const Workers>(*this);
     context.provide<const Evaluator>(constant_evaluator());
     context.provide<const RunOptions>(options);
+    for (const std::stop_token& token : CancelScope::tokens()) {
+      on_stop.emplace_back(token, [this] { cancelled = true; });
+    }
     session->cancel_flags.insert(&cancelled);
   }
   ~State() {
@@ -51,6 +57,7 @@ struct Job::State final : Workers {
   RunOptions options;
   JobProgress progress;
   std::atomic<bool> cancelled = false;
+  std::list<std::stop_callback<std::function<void()>>> on_stop;
 };
 
 Job::Job(std::shared_ptr<SessionState> session, Tracer* tracer)
@@ -60,6 +67,18 @@ Statement Job::parse(std::string_view text, const Parameters& parameters) const 
   Context with_parameters(&context());
   with_parameters.provide<const Parameters>(parameters);
   return sql_parser(session().registry)->statement(text, with_parameters);
+}
+
+Statement Job::parse_one(std::string_view text, const Parameters& parameters) const {
+  if (Statement statement = parse(text, parameters)) return statement;
+  throw Error("PARSE_EMPTY_STATEMENT", "The text holds no statement.");
+}
+
+Plan Job::parse_query(std::string_view text, const Parameters& parameters) const {
+  const Statement statement = parse_one(text, parameters);
+  if (const auto* query = statement.as(Query)) return query->plan;
+  throw Error("NOT_A_QUERY", "Only a query has plans, and this statement is not one.",
+              statement.origin());
 }
 
 Result Job::execute(const Statement& statement) const {

@@ -38,6 +38,9 @@ class Job {
 
   // Absent if the text has only space, comments and `;`.
   Statement parse(std::string_view text, const Parameters& parameters = {}) const;
+  // These throw unless the text is a statement, or a query.
+  Statement parse_one(std::string_view text, const Parameters& parameters = {}) const;
+  Plan parse_query(std::string_view text, const Parameters& parameters = {}) const;
   Result execute(const Statement& statement) const;
   // Any thread may read this while the job runs.
   const JobProgress& progress() const;

@@ -8,15 +8,6 @@
 #include "graft/session/statements/statements.h"
 
 namespace graft {
-namespace {
-
-Statement require_statement(Job& job, std::string_view text, const Parameters& parameters = {}) {
-  Statement statement = job.parse(text, parameters);
-  if (!statement) throw Error("PARSE_EMPTY_STATEMENT", "The text holds no statement.");
-  return statement;
-}
-
-}  // namespace
 
 Session::Session(const SessionOptions& options)
     : state_(std::make_shared<SessionState>(
@@ -31,15 +22,12 @@ Session::Session(const SessionOptions& options)
 
 Result Session::sql(std::string_view text, const Parameters& parameters) {
   Job job = start();
-  return job.execute(require_statement(job, text, parameters));
+  return job.execute(job.parse_one(text, parameters));
 }
 
 QueryPlans Session::query(std::string_view text, Tracer* tracer) {
-  Job job = start(tracer);
-  const Statement statement = require_statement(job, text);
-  if (const auto* query = statement.as(Query)) return {job, query->plan};
-  throw Error("NOT_A_QUERY", "Only a query has plans, and this statement is not one.",
-              statement.origin());
+  const Job job = start(tracer);
+  return {job, job.parse_query(text)};
 }
 
 Job Session::start(Tracer* tracer) { return {state_, tracer}; }

@@ -17,6 +17,9 @@
 
 namespace graft {
 
+class DataFrame;
+class DataFrameReader;
+
 struct SessionOptions {
   size_t threads = 0;                    // 0 means one for each core
   std::optional<size_t> memory_limit{};  // in bytes; else default_memory_limit()
@@ -39,11 +42,22 @@ class Session {
 
   // Runs one statement: `sql("SELECT :n + 1", {.named = {{"n", 41}}})`.
   Result sql(std::string_view text, const Parameters& parameters = {});
+
+  // DataFrames, for which graft/session/api.h has the rest.
+  DataFrame table(std::string_view name);
+  DataFrame frame(std::string_view query, const Parameters& parameters = {});
+  DataFrame frame(std::shared_ptr<const Relation> relation, std::string name = "relation");
+  // The column `id`.
+  DataFrame range(int64_t end);
+  DataFrame range(int64_t start, int64_t end, int64_t step = 1);
+  DataFrameReader read();
+
   // Parses one query. Its later phases run when they are asked for.
   QueryPlans query(std::string_view text, Tracer* tracer = nullptr);
   // For a caller that parses and executes in steps of its own.
   Job start(Tracer* tracer = nullptr);
-  // Makes the jobs that exist now fail with QUERY_CANCELLED. Later ones run as usual.
+  // Makes the jobs that exist now fail with QUERY_CANCELLED. Later ones run as usual. A
+  // CancelScope cancels just some.
   void cancel();
 
   void load_plugin(const std::filesystem::path& path);

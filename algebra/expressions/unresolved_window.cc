@@ -45,6 +45,11 @@ void show_as_column_name(UnresolvedWindowNode use, Printer& out) {
 
 }  // namespace
 
+bool ignores_nulls_by_argument(std::string_view function) {
+  constexpr std::array names = {"first", "last", "first_value", "last_value", "any_value"};
+  return std::ranges::find(names, function) != names.end();
+}
+
 Ref<WindowSpecKind> with_frame(const Ref<WindowSpecKind>& spec) {
   if (spec->start) return spec;
   const Expr start = bound(FrameSide::preceding);

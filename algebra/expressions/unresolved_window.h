@@ -3,6 +3,7 @@
 // OVER, as the parser and the DataFrame API give it.
 
 #include <string>
+#include <string_view>
 
 #include "graft/algebra/plans/window.h"
 
@@ -30,7 +31,10 @@ GRAFT_NODE(UnresolvedWindow, Expr, (std::string, name), (Exprs, arguments), (boo
            (Maybe<Expr>, filter), (bool, ignore_nulls), (Expr, spec));
 GRAFT_SHOW(UnresolvedWindow);
 
-// The same with SQL's default frame, unless it has one: all rows up to the current row's last peer.
+// Whether a function has IGNORE NULLS as a last argument, as `first(x, true)` does.
+bool ignores_nulls_by_argument(std::string_view function);
+
+// A window with SQL's default frame, unless it has one: all rows up to the current row's last peer.
 Ref<WindowSpecKind> with_frame(const Ref<WindowSpecKind>& spec);
 
 }  // namespace graft

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "graft/algebra/expressions/utilities.h"
+#include "graft/algebra/plans/extend.h"
 #include "graft/algebra/plans/logical.h"
 #include "graft/algebra/plans/physical.h"
 #include "graft/algebra/plans/plan_columns.h"
@@ -40,6 +41,7 @@ class ColumnCheck {
     plan.for_each_child([&](const Tree& child) {
       if (is_plan(child)) add_inputs(child, false);
     });
+    if (plan.is(Extend) || plan.is(ExtendExec)) add_inputs(plan, false);
     for (const FieldInfo& field : plan.kind().tree_fields) {
       if (field.name == "output" || field.name == "mark") continue;
       for (const Tree& child : field.type->trees(plan.field(field))) {

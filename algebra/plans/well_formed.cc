@@ -12,6 +12,7 @@
 #include "graft/algebra/plans/generate.h"
 #include "graft/algebra/plans/physical.h"
 #include "graft/algebra/plans/plan_columns.h"
+#include "graft/algebra/plans/repartition.h"
 #include "graft/algebra/plans/sample.h"
 #include "graft/algebra/plans/table_operators.h"
 #include "graft/algebra/plans/unresolved.h"
@@ -85,6 +86,10 @@ bool all_are(const auto& list, Def def) {
   return std::ranges::all_of(list, [&](const Tree& node) { return node.is(def); });
 }
 
+Problem count_problem(uint32_t partitions) {
+  return unless(partitions > 0 && partitions <= max_partitions, "has no partitions, or too many");
+}
+
 Problem fraction_problem(double fraction) {
   return unless(fraction >= 0 && fraction <= 1, "keeps no share of the rows");
 }
@@ -131,6 +136,8 @@ GRAFT_RULE_TO(CheckFields, Problem) {
         has_columns_like(output, output_of(anchor)) && has_columns_like(output, output_of(step)),
         "has an input with other columns");
   };
+  GRAFT_CASE((count), Repartition(count, _, _)) { return count_problem(count); };
+  GRAFT_CASE((count), RepartitionExec(count, _, _)) { return count_problem(count); };
   GRAFT_CASE((fraction), TableSample(fraction, _, _)) { return fraction_problem(fraction); };
   GRAFT_CASE((fraction), TableSampleExec(fraction, _, _)) { return fraction_problem(fraction); };
   GRAFT_CASE((mark), MarkJoin.where(MarkJoin.mark = mark)) {

@@ -1,5 +1,6 @@
 // `name(...)`, and the functions that have a syntax of their own.
 
+#include "graft/algebra/expressions/unresolved_window.h"
 #include "graft/algebra/plans/table_operators.h"
 #include "graft/analyzer/parser/grammar.h"
 #include "graft/analyzer/parser/windows.h"
@@ -86,8 +87,7 @@ Expr call_with_time_unit(Tokens& in, std::string name) {
 // this says whether IGNORE NULLS came.
 bool null_treatment(Tokens& in, UnresolvedFunctionNode& call) {
   if (in.accept("RESPECT", "NULLS") || !in.accept("IGNORE", "NULLS")) return false;
-  const Words functions = {"first", "last", "first_value", "last_value", "any_value"};
-  if (std::ranges::find(functions, call.name) == functions.end()) return true;
+  if (!ignores_nulls_by_argument(call.name)) return true;
   call.arguments.push_back(Literal(true));
   return false;
 }

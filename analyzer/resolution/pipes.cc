@@ -2,6 +2,7 @@
 
 #include "graft/algebra/plans/pipes.h"
 
+#include "graft/algebra/plans/fragment.h"
 #include "graft/analyzer/checks/messages.h"
 #include "graft/analyzer/resolution/aggregation.h"
 #include "graft/analyzer/resolution/columns.h"
@@ -134,6 +135,10 @@ GRAFT_RULE_TO(ResolvePipes, Plan, .mandatory = true) {
     refuse_aggregates(columns, context);
     return with_tables_of(*input->names,
                           resolve(Select(distinct, columns, {}, Expr(), {}, input), context));
+  };
+  GRAFT_CASE((columns, input), FrameSelect(columns, input = Named.where())) {
+    return with_tables_of(*input->names,
+                          resolve(Select(false, columns, {}, Expr(), {}, input), context));
   };
   GRAFT_CASE((columns, input), PipeExtend(columns, input = Named.where())) {
     refuse_stars(columns);

@@ -2,6 +2,7 @@
 
 #include "graft/algebra/data/coercion.h"
 #include "graft/algebra/interfaces/phases.h"
+#include "graft/algebra/plans/fragment.h"
 #include "graft/algebra/plans/table_operators.h"
 #include "graft/analyzer/checks/messages.h"
 #include "graft/analyzer/coercion/types.h"
@@ -41,8 +42,24 @@ class Pivoting {
     resolve_measures(pivot.aggregates);
   }
 
-  Plan build() {
-    Columns results = columns_but(input_, references(key_) | references(calls_));
+  Plan group_by_rest() { return build(columns_but(input_, references(key_) | references(calls_))); }
+
+  Plan group_by(const Exprs& keys) {
+    const NameScope scope = scope_of(Clause::group_by, input_);
+    const EnterScope entered(scope, context_);
+    Exprs columns = to_exprs(output_of(rows_));
+    Columns results;
+    for (const Expr& key : keys) {
+      const std::string name = result_name(key);
+      columns.push_back(new_alias(resolve(without_name(key), scope, context_), name, context_));
+      results.push_back({name, to_attribute(columns.back())});
+    }
+    rows_ = Project(std::move(columns), rows_);
+    return build(std::move(results));
+  }
+
+ private:
+  Plan build(Columns results) {
     Exprs groups;
     for (const NamedColumn& column : results) groups.push_back(column.value);
     // As in Spark, this decides whether a cell with no rows is NULL, or what its aggregate gives.
@@ -68,7 +85,6 @@ class Pivoting {
     return project(std::move(results), Aggregate(groups, std::move(cells), rows_), context_);
   }
 
- private:
   NamedColumn pivot_value(const Expr& written) const {
     const Expr value = resolve(without_name(written), scope_of(Clause::other, input_), context_);
     if (!foldable(value)) {
@@ -229,7 +245,12 @@ Plan resolve_unpivot(const UnpivotNode& unpivot, const NamedPlan& input, Context
 //   t UNPIVOT (v FOR k IN (a, b))      =>   (rest, 'a', a) and (rest, 'b', b) for each row
 GRAFT_RULE_TO(ResolvePivots, Plan, .mandatory = true) {
   GRAFT_CASE((pivot, input), pivot = Pivot.where(Pivot.child = (input = Named.where()))) {
-    return Pivoting(*pivot, without_hidden(input, context), context).build();
+    return Pivoting(*pivot, without_hidden(input, context), context).group_by_rest();
+  };
+  GRAFT_CASE((keys, aggregates, key, values, input),
+             GroupedPivot(keys, aggregates, key, values, input = Named.where())) {
+    const Ref<PivotKind> pivot(Pivot(aggregates, key, values, input));
+    return Pivoting(*pivot, input, context).group_by(keys);
   };
   GRAFT_CASE((unpivot, input), unpivot = Unpivot.where(Unpivot.child = (input = Named.where()))) {
     return resolve_unpivot(*unpivot, input, context);

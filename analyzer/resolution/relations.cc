@@ -167,10 +167,10 @@ GRAFT_RULE_TO(ResolveRelations, Plan, .mandatory = true) {
   GRAFT_CASE((name), UnresolvedRelation(name)) {
     if (const Plan common = read_common_table(name, context)) return qualified(name, common);
     if (const auto entry = context.get<const Catalog>().find(name)) {
-      return qualified(entry->full_name.empty() ? name : entry->full_name,
-                       entry->relation
-                           ? scan_at({.table = name}, name.back(), entry->relation, context)
-                           : resolve_view(name, entry->view, context));
+      const TableName& full_name = entry->full_name.empty() ? name : entry->full_name;
+      return qualified(full_name, entry->relation ? scan_at({.table = full_name}, name.back(),
+                                                            entry->relation, context)
+                                                  : resolve_view(name, entry->view, context));
     }
     if (const auto source = source_in(name, context)) {
       return named(scan_at({.source = name[0], .arguments = {name[1]}}, name[1],

@@ -5,6 +5,7 @@
 #include "graft/algebra/interfaces/phases.h"
 #include "graft/analyzer/checks/messages.h"
 #include "graft/analyzer/resolution/columns.h"
+#include "graft/analyzer/resolution/fragments.h"
 #include "graft/analyzer/resolution/lambdas.h"
 #include "graft/analyzer/resolution/relations.h"
 #include "graft/analyzer/rules.h"
@@ -177,7 +178,11 @@ GRAFT_RULE(ResolveBottomUp, .order = Order::root_only, .mandatory = true) {
     Resolver resolver{context.get<const Registry>().require_phase(phases::analysis)};
     Context inner(&context);
     inner.provide(resolver);
-    return resolve_query(plan, inner);
+    // A rule that analyzes a query of its own meanwhile must not take the step's place.
+    auto* step = context.find<Resolver>() ? nullptr : context.find<Fragment>();
+    if (!step) return resolve_query(plan, inner);
+    *step = to_fragment(resolve(plan, inner));
+    return step->plan;
   };
 }
 

@@ -1,3 +1,6 @@
+#include <ranges>
+
+#include "graft/algebra/plans/extend.h"
 #include "graft/algebra/plans/window.h"
 #include "graft/planner/logical/building.h"
 #include "graft/planner/logical/rules.h"
@@ -74,6 +77,12 @@ Plan pruned(const Plan& plan) {
       const Exprs kept = only(calls, is_needed);
       if (kept.empty()) return Project(only(columns_of(child), is_needed), child);
       return keep(window.with(Window.calls = kept));
+    };
+    GRAFT_CASE((columns, child), Extend(columns, child)) {
+      for (const Expr& column : columns | std::views::reverse) {
+        if (is_needed(column)) needed |= references(column);
+      }
+      return Extend(only(columns, is_needed), child);
     };
     GRAFT_CASE((left, mark), MarkJoin(left, _, _, _, mark), when(!is_needed(mark))) {
       return Project(only(columns_of(left), is_needed), left);

@@ -4,7 +4,9 @@
 #include "graft/algebra/algebra.h"
 #include "graft/algebra/interfaces/strategy.h"
 #include "graft/algebra/plans/common_tables.h"
+#include "graft/algebra/plans/extend.h"
 #include "graft/algebra/plans/generate.h"
+#include "graft/algebra/plans/repartition.h"
 #include "graft/algebra/plans/sample.h"
 #include "graft/planner/cost/costs.h"
 
@@ -18,6 +20,12 @@ GRAFT_RULE_TO(PlanTableOperators, Candidate, .mandatory = true) {
   };
   GRAFT_CASE((fraction, seed, child), TableSample(fraction, seed, child)) {
     return {TableSampleExec(fraction, seed, PlanLater(child))};
+  };
+  GRAFT_CASE((columns, child), Extend(columns, child)) {
+    return {ExtendExec(columns, PlanLater(child))};
+  };
+  GRAFT_CASE((count, keys, child), Repartition(count, keys, child)) {
+    return {RepartitionExec(count, keys, PlanLater(child))};
   };
   GRAFT_CASE((id, columns, child), Shared(id, columns, child)) {
     return {SharedExec(id, columns, PlanLater(child))};

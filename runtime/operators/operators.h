@@ -10,6 +10,8 @@ Rule RunScan();
 Rule RunValues();
 Rule RunFilter();
 Rule RunProject();
+Rule RunExtend();
+Rule RunRepartition();
 Rule RunUnion();
 Rule RunExpand();
 Rule RunGenerate();

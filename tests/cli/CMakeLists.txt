@@ -8,5 +8,6 @@ target_compile_definitions(cli_test PRIVATE
                            BUILD_FOLDER="${PROJECT_BINARY_DIR}"
                            SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
                            CMAKE_COMMAND="${CMAKE_COMMAND}"
+                           CTEST_COMMAND="${CMAKE_CTEST_COMMAND}"
                            PYTHON="${PYTHON}"
                            COMPILER="${CMAKE_CXX_COMPILER}")

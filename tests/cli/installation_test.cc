@@ -66,18 +66,12 @@ TEST_F(Installation, SaysSoIfTheAnalyzerIsMissing) {
 
 TEST_F(Installation, ServesFindPackage) {
   const Scratch project;
-  project.write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.25)
-    project(user CXX)
-    find_package(graft 0.1 REQUIRED)
-    add_executable(user main.cc)
-    target_link_libraries(user PRIVATE graft::graft))");
-  project.write("main.cc", R"(#include "graft/session/session.h"
-    int main() { return graft::Session().sql("SELECT 6 * 7").rows()[0][0].integer(); })");
+  std::filesystem::copy(SOURCE_FOLDER "/examples/api", project.path);
   run({CMAKE_COMMAND, "-GNinja", "-S", project.path, "-B", project.path / "build",
        std::string("-DCMAKE_CXX_COMPILER=") + COMPILER, "-DCMAKE_CXX_SCAN_FOR_MODULES=OFF",
        "-DCMAKE_PREFIX_PATH=" + prefix_.path.string()});
   run({CMAKE_COMMAND, "--build", project.path / "build"});
-  EXPECT_EQ(Process({project.path / "build/user"}).finish().status, 42);
+  run({CTEST_COMMAND, "--test-dir", project.path / "build", "--no-tests=error"});
 }
 
 }  // namespace

@@ -11,6 +11,8 @@
 #include <vector>
 
 #include "graft/session/error_text.h"
+#include "graft/session/text/cell_text.h"
+#include "graft/session/text/table_text.h"
 #include "graft/tools/cli/cells.h"
 
 namespace graft::cli {
@@ -132,7 +134,7 @@ void write_result(const Result& result, std::string_view format, Output& out) {
   if (result.schema.empty()) return;
   if (format == "csv") return write_csv(result, out);
   if (format == "jsonl") return write_jsonl(result, out);
-  write_table(result, out);
+  append_table(result, out.text, [&] { out.end_row(); });
 }
 
 bool attempt(const StatementText& statement, std::string_view format, Output& out,

@@ -1,5 +1,7 @@
-// A result as a table for people. Cells are formatted twice, to measure and to print, so that the
-// text of a large result is never held.
+// Cells are formatted twice, to measure and to print, so that the text of a large result is never
+// held.
+
+#include "graft/session/text/table_text.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
@@ -9,10 +11,9 @@
 #include <vector>
 
 #include "graft/session/error_text.h"
-#include "graft/tools/cli/cells.h"
-#include "graft/tools/cli/formats.h"
+#include "graft/session/text/cell_text.h"
 
-namespace graft::cli {
+namespace graft {
 namespace {
 
 // A wider cell sticks out, so that it does not pad every other row.
@@ -78,7 +79,7 @@ class Table {
 
 }  // namespace
 
-void write_table(const Result& result, Output& out) {
+void append_table(const Result& result, std::string& out, absl::FunctionRef<void()> after_row) {
   Table table(result.schema);
   Table::Cells cells(result.schema.size());
   std::vector texts(cells.size(), CellText(result.time_zone));
@@ -97,14 +98,14 @@ void write_table(const Result& result, Output& out) {
   for_each_row(result,
                [&](const auto& columns, size_t row) { table.measure(cells_of(columns, row)); });
 
-  table.append_rule(out.text);
-  table.append_row(header(), out.text);
-  table.append_rule(out.text);
+  table.append_rule(out);
+  table.append_row(header(), out);
+  table.append_rule(out);
   for_each_row(result, [&](const auto& columns, size_t row) {
-    table.append_row(cells_of(columns, row), out.text);
-    out.end_row();
+    table.append_row(cells_of(columns, row), out);
+    after_row();
   });
-  if (result.row_count() > 0) table.append_rule(out.text);
+  if (result.row_count() > 0) table.append_rule(out);
 }
 
-}  // namespace graft::cli
+}  // namespace graft

@@ -1,0 +1,2 @@
+graft_test(frames)
+add_dependencies(frames_test modules)
