@@ -22,6 +22,8 @@ find_package(mimalloc REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 find_package(utf8proc REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(zstd REQUIRED)
 
 include(cmake/targets.cmake)
 include(cmake/libgraft.cmake)

@@ -29,7 +29,8 @@ target_link_libraries(graft_core PUBLIC graft_headers PRIVATE nlohmann_json::nlo
 graft_sources(sql_sources algebra runtime files session)
 add_library(graft SHARED ${sql_sources} $<TARGET_OBJECTS:graft_core>)
 target_link_libraries(graft PUBLIC graft_headers
-                      PRIVATE hwy::hwy mimalloc TBB::tbb utf8proc::utf8proc ${CMAKE_DL_LIBS})
+                      PRIVATE hwy::hwy mimalloc TBB::tbb utf8proc::utf8proc ZLIB::ZLIB
+                              zstd::libzstd_shared ${CMAKE_DL_LIBS})
 find_package(Iconv REQUIRED)
 find_package(simdjson REQUIRED)
 target_link_libraries(graft PRIVATE Iconv::Iconv $<LINK_ONLY:simdjson::simdjson>)

@@ -64,7 +64,7 @@ struct FileEncoding {
   std::function<std::unique_ptr<FileEncoder>(std::unique_ptr<OutputFile>)> start;
 };
 
-class FileFormat : public DataSource {
+class FileFormat : public DataSource, public std::enable_shared_from_this<FileFormat> {
  public:
   // `options` are its own, for reading and writing. Any other is refused.
   FileFormat(std::string name, std::vector<std::string_view> options);
@@ -82,6 +82,8 @@ class FileFormat : public DataSource {
   std::unique_ptr<Writer> write(const WriteRequest& request, Context& context) const final;
 
  private:
+  std::shared_ptr<const Relation> open_files(ReadRequest request, Context& context) const;
+
   std::string name_;
   std::vector<std::string_view> options_;
 };

@@ -23,7 +23,10 @@ struct FileInfo {
   std::string path;  // whole, with its scheme if it has one
   bool is_folder = false;
   uint64_t size = 0;
-  int64_t version = 0;  // changes when the contents do, as a modification time would
+  // A file's changes when its contents do, as a modification time would. A folder's changes when
+  // another is put in its place.
+  int64_t version = 0;
+  bool is_link = false;  // a symbolic one; the rest describes what it leads to
 
   bool operator==(const FileInfo&) const = default;
 };
@@ -62,14 +65,22 @@ class FileSystem : public Extension {
   virtual std::unique_ptr<OutputFile> create(const std::string& path) const;
   // A second name for a file, or else a copy.
   virtual void link(const std::string& file, const std::string& path) const;
+  // Makes sure of a folder that is open to the same people as `model`, if there is such a thing.
+  // The default does nothing, which suits a store whose folders are only prefixes of names.
+  virtual void make_folder_like(const std::string& model, const std::string& path) const;
 
-  // Puts `from` at `to`, in one step that also survives a crash. What was at `to`, a file or a
-  // whole folder, is then at `from`.
+  // Where a write to `path` goes, once links are followed. Throws if exchange() could not put
+  // anything there. The default is `path`.
+  virtual std::string write_target(const std::string& path) const;
+  // Puts `from` at `to`, in one step that also survives a crash, and makes the folders above `to`.
+  // What was at `to`, a file or a whole folder, is then at `from`.
   virtual void exchange(const std::string& from, const std::string& to) const;
   // A file, or a folder with all that is in it. There may be nothing.
   virtual void remove(const std::string& path) const;
-  // Waits until no other writer, in any process, holds the path. It is held while the result lives.
-  virtual Owner lock(const std::string& path) const;
+  // Null if another writer, in any process, holds the path. It is held while the result lives.
+  virtual Owner try_lock(const std::string& path) const;
+  // Waits for try_lock(), or until the job is cancelled.
+  Owner lock(const std::string& path, const Context& context = {}) const;
 };
 
 // By the path's scheme; without one, or with `file:`, this machine's.
