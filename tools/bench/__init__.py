@@ -1,1 +1,1 @@
-"""TPC-H and TPC-DS on Graft and on DuckDB, side by side."""
+"""Graft beside its peers. Each suite is a module, listed in `__main__`."""

@@ -1,4 +1,4 @@
-"""Compares Graft's rows with DuckDB's, in order."""
+"""Compares Graft's rows with a peer's, in order."""
 
 import re
 from decimal import Decimal
@@ -23,10 +23,10 @@ def same_row(ours: Row, theirs: Row) -> bool:
     return len(ours) == len(theirs) and all(map(same_cell, ours, theirs))
 
 
-def difference(ours: Rows, theirs: Rows) -> str | None:
+def difference(ours: Rows, theirs: Rows, peer: str = "DuckDB") -> str | None:
     if len(ours) != len(theirs):
-        return f"{len(ours)} rows, but DuckDB has {len(theirs)}"
+        return f"{len(ours)} rows, but {peer} has {len(theirs)}"
     for number, (our_row, their_row) in enumerate(zip(ours, theirs, strict=True), start=1):
         if not same_row(our_row, their_row):
-            return f"row {number} is {our_row}, but DuckDB has {their_row}"
+            return f"row {number} is {our_row}, but {peer} has {their_row}"
     return None

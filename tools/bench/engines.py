@@ -1,5 +1,6 @@
-"""The two engines, each a process of its own that answers a statement with a line of JSON."""
+"""The engines, each a process of its own that answers a statement with a line of JSON."""
 
+import argparse
 import json
 import subprocess
 import time
@@ -8,25 +9,43 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from tools.bench.environments import environment
+
 Row = list[str | None]
 Rows = list[Row]
 
-# DuckDB is timed inside its process, up to an Arrow table. Graft is timed from outside, so it alone
-# pays for the pipe and for printing its rows.
-SERVE_DUCKDB = """
+# A peer is timed inside its process, up to a table in memory. Graft is timed from outside, so it
+# alone pays for the pipe and for printing its rows.
+SERVE = """
+for line in sys.stdin:
+    text = json.loads(line)
+    start = time.perf_counter()
+    table = run(text)
+    seconds = time.perf_counter() - start
+    rows = [[None if cell is None else str(cell) for cell in row] for row in rows_of(table)]
+    print(json.dumps({"seconds": seconds, "rows": rows}), flush=True)
+"""
+
+START_DUCKDB = """
 import duckdb, json, pyarrow, sys, time
 connection = duckdb.connect(config={"threads": sys.argv[1], "autoinstall_known_extensions": False})
 connection.execute("SET enable_progress_bar = false")
 connection.execute("SET default_null_order = 'nulls_first_on_asc_last_on_desc'")  # as in Spark
-for line in sys.stdin:
-    text = json.loads(line)
-    start = time.perf_counter()
+def run(text):
     relation = connection.sql(text)
-    table = pyarrow.table({}) if relation is None else relation.to_arrow_table()
-    seconds = time.perf_counter() - start
-    rows = zip(*(column.to_pylist() for column in table.columns))
-    rows = [[None if cell is None else str(cell) for cell in row] for row in rows]
-    print(json.dumps({"seconds": seconds, "rows": rows}), flush=True)
+    return pyarrow.table({}) if relation is None else relation.to_arrow_table()
+def rows_of(table):
+    return zip(*(column.to_pylist() for column in table.columns))
+"""
+
+START_POLARS = """
+import json, os, sys, time
+os.environ["POLARS_MAX_THREADS"] = sys.argv[1]
+import polars as pl
+tables = {}
+run = eval
+def rows_of(table):
+    return [] if table is None else table.rows()
 """
 
 
@@ -67,8 +86,13 @@ class Engine(ABC):
 
 
 class Graft(Engine):
-    def __init__(self, program: Path, threads: int) -> None:
-        super().__init__([program, "sql", "--format", "json", "--threads", str(threads)])
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        options = ["--format", "json", "--threads", str(arguments.threads)]
+        super().__init__([arguments.graft, "sql", *options])
+
+    @staticmethod
+    def quoted(path: Path) -> str:
+        return "'" + str(path).replace("\\", "\\\\").replace("'", "\\'") + "'"
 
     def run(self, statement: str) -> Answer:
         # The queries are DuckDB's, where double quotes mark a name.
@@ -82,20 +106,49 @@ class Graft(Engine):
         return Answer(reply["rows"], seconds)
 
     def add_table(self, name: str, path: Path, cached: bool) -> None:
-        escaped = str(path).replace("\\", "\\\\").replace("'", "\\'")
-        self.run(f"CREATE TEMPORARY VIEW {name} USING parquet OPTIONS (path '{escaped}')")
+        self.run(f"CREATE TEMPORARY VIEW {name} USING parquet OPTIONS (path {self.quoted(path)})")
         if cached:
             self.run(f"CACHE TABLE {name}")
 
 
-class DuckDB(Engine):
-    def __init__(self, python: Path, threads: int) -> None:
-        super().__init__([python, "-c", SERVE_DUCKDB, str(threads)])
+class Peer(Engine):
+    def __init__(self, arguments: argparse.Namespace, start: str, *packages: str) -> None:
+        python = environment(arguments.cache / packages[0], *packages) / "python"
+        super().__init__([python, "-c", start + SERVE, str(arguments.threads)])
 
     def run(self, statement: str) -> Answer:
         return Answer(**json.loads(self.ask(json.dumps(statement))))
 
+
+class DuckDB(Peer):
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        super().__init__(arguments, START_DUCKDB, "duckdb", "pyarrow")
+
+    @staticmethod
+    def quoted(path: Path) -> str:
+        return "'" + str(path).replace("'", "''") + "'"
+
+    def version(self) -> str:
+        return str(self.run("SELECT version()").rows[0][0])
+
     def add_table(self, name: str, path: Path, cached: bool) -> None:
-        escaped = str(path).replace("'", "''")
         kind = "TABLE" if cached else "VIEW"
-        self.run(f"CREATE {kind} {name} AS FROM read_parquet('{escaped}')")
+        self.run(f"CREATE {kind} {name} AS FROM read_parquet({self.quoted(path)})")
+
+
+class Polars(Peer):
+    """A statement is a Python expression, over `pl` and the frames in `tables`."""
+
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        super().__init__(arguments, START_POLARS, "polars")
+
+    @staticmethod
+    def quoted(path: Path) -> str:
+        return repr(str(path))
+
+    def version(self) -> str:
+        return str(self.run("pl.select(pl.lit(pl.__version__))").rows[0][0])
+
+    def add_table(self, name: str, path: Path, cached: bool) -> None:
+        read = "read" if cached else "scan"
+        self.run(f"tables.update({name}=pl.{read}_parquet({self.quoted(path)}))")

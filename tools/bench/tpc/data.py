@@ -1,12 +1,13 @@
-"""Fetches what the benchmark needs from PyPI: the data generator, the queries and DuckDB."""
+"""The tables and the queries, made by tools from PyPI."""
 
 import functools
 import json
 import shutil
 import subprocess
-import venv
 from dataclasses import dataclass
 from pathlib import Path
+
+from tools.bench.environments import environment
 
 READ_QUERIES = """
 import duckdb, importlib, json, pathlib, sys
@@ -17,15 +18,6 @@ connection = duckdb.connect(config={"autoinstall_known_extensions": False})
 connection.load_extension(str(extension))
 print(json.dumps(connection.execute(f"FROM {name}_queries()").fetchall()))
 """
-
-
-def environment(folder: Path, packages: list[str]) -> Path:
-    """The `bin` of a virtual environment with the newest versions of these packages."""
-    if not (folder / "bin/pip").exists():
-        venv.create(folder, with_pip=True, clear=True)
-    install = ["install", "--quiet", "--upgrade", "--disable-pip-version-check"]
-    subprocess.run([folder / "bin/pip", *install, *packages], check=True)
-    return folder / "bin"
 
 
 @dataclass
@@ -41,7 +33,7 @@ class Suite:
     def tools(self) -> Path:
         """An extension is built for one DuckDB, so it has an environment of its own."""
         packages = ["tpcgen-cli>=4,<5", f"duckdb-extension-{self.name}"]
-        return environment(self.cache / f"{self.name}-tools", packages)
+        return environment(self.cache / f"{self.name}-tools", *packages)
 
     def queries(self) -> dict[int, str]:
         listing = subprocess.check_output([self.tools / "python", "-c", READ_QUERIES, self.name])

@@ -1,0 +1,1 @@
+"""Reading and writing files beside DuckDB and Polars, and reading PostgreSQL."""

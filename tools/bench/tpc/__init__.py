@@ -1,0 +1,1 @@
+"""TPC-H and TPC-DS on Graft and on DuckDB."""
