@@ -21,6 +21,7 @@ constexpr auto compression_extensions = std::to_array<std::string_view>(
 
 constexpr auto format_aliases = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"jsonl", "json"},
+    {"log", "text"},
     {"ndjson", "json"},
     {"parq", "parquet"},
     {"pq", "parquet"},

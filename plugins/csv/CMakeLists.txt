@@ -1,3 +1,1 @@
-find_package(Iconv REQUIRED)
-find_package(utf8proc REQUIRED)
-graft_module(csv FOLDERS . LIBRARIES Iconv::Iconv utf8proc::utf8proc)
+graft_module(csv FOLDERS . LIBRARIES hwy::hwy)

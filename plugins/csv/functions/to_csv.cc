@@ -1,11 +1,9 @@
 // to_csv: a struct as one record.
 
-#include <absl/strings/ascii.h>
-
 #include "graft/algebra/data/text.h"
 #include "graft/algebra/interfaces/text_format.h"
-#include "graft/plugins/csv/csv_options.h"
-#include "graft/plugins/csv/functions.h"
+#include "graft/plugins/csv/functions/functions.h"
+#include "graft/plugins/csv/writing/cell_writer.h"
 
 namespace graft::csv {
 namespace {
@@ -14,28 +12,17 @@ class RecordWriter {
  public:
   RecordWriter(const Options& options, absl::TimeZone zone)
       : temporal_(options, zone, true),
-        dialect_(parse_dialect(options, true)),
-        null_(OptionReader{options}.text("nullvalue")),
-        empty_(OptionReader{options}.text("emptyvalue", "\"\"")),
-        quote_all_(OptionReader{options}.flag("quoteall")),
-        escape_quotes_(OptionReader{options}.flag("escapequotes", true)) {}
+        cells_(options, CellWriter::Use::function),
+        null_(OptionReader{options}.text("nullvalue")) {}
 
   void operator()(ColumnBuilder& out, std::span<const Column> arguments, size_t row) const {
     std::string record;
     for (const Column& field : arguments[0]->children) {
-      if (&field != arguments[0]->children.data()) record += dialect_.separator;
+      if (&field != arguments[0]->children.data()) record += cells_.dialect().separator;
       if (field->is_null(row)) {
-        append_cell(null_, record);
-        continue;
-      }
-      const std::string text = text_of(value_at(field, row));
-      std::string_view cell = text;
-      if (dialect_.trim_leading) cell = absl::StripLeadingAsciiWhitespace(cell);
-      if (dialect_.trim_trailing) cell = absl::StripTrailingAsciiWhitespace(cell);
-      if (cell.empty()) {
-        record += empty_;
+        cells_.append_null(record);
       } else {
-        append_cell(cell, record);
+        cells_.append(text_of(value_at(field, row)), record);
       }
     }
     out.append_string(record);
@@ -60,29 +47,9 @@ class RecordWriter {
     return type.is(TypeId::array) ? "[" + text + "]" : "{" + text + "}";
   }
 
-  void append_cell(std::string_view cell, std::string& record) const {
-    const auto needs_quotes = [&](char c) {
-      return c == dialect_.separator || c == '\n' || c == '\r' ||
-             (c == dialect_.quote && escape_quotes_);
-    };
-    if (!quote_all_ && std::ranges::none_of(cell, needs_quotes)) {
-      record += cell;
-      return;
-    }
-    record += dialect_.quote;
-    for (const char c : cell) {
-      if (c == dialect_.quote || c == dialect_.escape) record += dialect_.escape;
-      record += c;
-    }
-    record += dialect_.quote;
-  }
-
   TemporalText temporal_;
-  Dialect dialect_;
+  CellWriter cells_;
   std::string null_;
-  std::string empty_;
-  bool quote_all_;
-  bool escape_quotes_;
 };
 
 Signature resolve_to_csv(const Arguments& arguments) {
