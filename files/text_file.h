@@ -37,6 +37,8 @@ class TextFile {
   const std::string& path() const { return file_.path(); }
   // Whether a reader can start anywhere at no cost. Compressed or transcoded text cannot.
   bool is_seekable() const { return compression_ == Compression::none && encoding_.empty(); }
+  // How many bytes of a seekable file come before its text.
+  size_t mark_size() const { return mark_size_; }
 
   // The text from `begin` on, in parts of about `part_size`, each but the last ending with
   // `line_end`. There is at least one, and only one unless the file is seekable.

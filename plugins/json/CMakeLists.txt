@@ -1,2 +1,2 @@
 find_package(simdjson REQUIRED)
-graft_module(json FOLDERS . LIBRARIES simdjson::simdjson)
+graft_module(json FOLDERS . LIBRARIES simdjson::simdjson hwy::hwy)

@@ -1,176 +1,252 @@
 #include "graft/plugins/json/conversion.h"
 
-#include <absl/container/inlined_vector.h>
-#include <absl/strings/escaping.h>
-#include <absl/strings/str_replace.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
-#include <charconv>
+#include <array>
+#include <bit>
 
-#include "graft/algebra/data/calendar_interval.h"
-#include "graft/algebra/data/text.h"
+#include "graft/algebra/data/slots.h"
+#include "graft/plugins/json/keys.h"
+#include "graft/plugins/json/numbers.h"
+#include "graft/plugins/json/scalars.h"
 #include "graft/plugins/json/writer.h"
 
 namespace graft::json {
 namespace {
 
-using enum TypeId;
-
-std::optional<Value> stored(DataType type, std::optional<int64_t> value) {
-  return value ? std::optional(Value::of_integer(type, *value)) : std::nullopt;
-}
-
-std::optional<Value> plainly(std::string_view text, DataType type) {
-  return parse_value(text, type, absl::UTCTimeZone());
-}
-
-std::optional<Value> from_number(const Item& item, DataType type) {
-  if (type.is_floating() || type.is(decimal)) return plainly(item.text, type);
-  if (item.kind != Kind::integer) return std::nullopt;
-  const auto number = parse_integer(item.text);
-  int64_t micros = 0;
-  if (type.is(timestamp) && number && !__builtin_mul_overflow(*number, 1'000'000, &micros)) {
-    return stored(type, micros);
-  }
-  // As in Spark, a TINYINT may also be written without its sign.
-  if (type.is(tinyint) && number > INT8_MAX && number <= UINT8_MAX) {
-    return stored(type, *number - 256);
-  }
-  return type.is_integral() ? plainly(item.text, type) : std::nullopt;
-}
-
-// The commonest values, without a Value in between.
-template <class T>
-bool append_integer(const Item& item, ColumnBuilder& out) {
-  T value = 0;
-  if (std::from_chars(item.text.begin(), item.text.end(), value).ec != std::errc()) return false;
-  out.append_slot(&value);
-  return true;
+// StringRef(text) for the short, padded text of an item, without a branch on its size.
+StringRef inline_string(std::string_view text) {
+  static constexpr auto masks = [] {
+    std::array<uint8_t, 2 * StringRef::max_inline> bytes{};
+    std::fill_n(bytes.begin(), StringRef::max_inline, 0xFF);
+    return bytes;
+  }();
+  const auto kept = [&]<class Word>(Word bytes, size_t offset) {
+    Word mask = 0;
+    std::memcpy(&bytes, text.data() + offset, sizeof bytes);
+    std::memcpy(&mask, &masks[StringRef::max_inline - text.size() + offset], sizeof mask);
+    return uint64_t{bytes & mask};
+  };
+  return std::bit_cast<StringRef>(
+      std::array<uint64_t, 2>{text.size() | kept(uint32_t{}, 0) << 32, kept(uint64_t{}, 4)});
 }
 
 }  // namespace
 
-Converter::Target::Target(DataType type) : type(type) {
-  if (type.is(array)) parts.emplace_back(type.element());
-  if (type.is(map)) parts.emplace_back(type.value());
-  for (const Field& field : type.fields()) {
-    fields[field.name] = parts.size();
-    parts.emplace_back(field.type);
+// Where the values of one place go.
+struct Converter::Target {
+  Target(DataType type, SparseBatch& batch) : id(type.id()), type(type), column(type, batch) {
+    if (type.storage() == Storage::list) parts.emplace_back(type.element(), batch);
+    if (id != TypeId::structure) return;
+    keys = std::make_unique<Keys>();
+    parts.reserve(type.fields().size());
+    for (const Field& field : type.fields()) {
+      parts.emplace_back(field.type, batch);
+      const uint32_t number = keys->add(field.name);
+      field_of_key.resize(keys->size());
+      field_of_key[number] = parts.size() - 1;
+    }
   }
+
+  void set(size_t row, const Value& value, Arena& strings) {
+    with_slot_type(type.storage(), [&]<class T>(T) {
+      if constexpr (std::same_as<T, StringRef>) {
+        column.set(row, strings.copy(value.bytes()));
+      } else if constexpr (RealSlot<T>) {
+        column.set(row, static_cast<T>(value.real()));
+      } else {
+        column.set(row, static_cast<T>(value.wide()));
+      }
+    });
+  }
+
+  void set_null(size_t row) {
+    column.set_null(row);
+    if (id != TypeId::structure) return;
+    for (Target& part : parts) part.set_null(row);
+  }
+
+  Column finish(size_t size, SparseBatch& batch) {
+    if (column.is_unused()) return batch.nulls(type, size);
+    const size_t inner_size = id == TypeId::structure ? size : std::exchange(elements, 0);
+    std::vector<Column> children;
+    children.reserve(parts.size());
+    for (Target& part : parts) children.push_back(part.finish(inner_size, batch));
+    return column.finish(size, std::move(children));
+  }
+
+  TypeId id;
+  DataType type;
+  SparseColumn column;
+  uint64_t last_object = 0;   // in which its key was seen
+  size_t elements = 0;        // of a list
+  std::vector<Target> parts;  // a struct's fields, or a list's element
+  // Of a struct. The keys after its own are some that it lacks, so that they are foreseen too.
+  std::unique_ptr<Keys> keys;
+  std::vector<size_t> field_of_key;
+};
+
+Converter::Converter(DataType type, const ConversionRules& rules, std::optional<size_t> text_field)
+    : rules_(&rules), root_(std::make_unique<Target>(type, batch_)) {
+  if (text_field) text_field_ = &root_->parts[*text_field];
 }
 
-Converter::Converter(DataType type, const Options& options, absl::TimeZone zone)
-    : root_(type),
-      leniency_(Leniency::parse(options)),
-      temporal_(options, zone),
-      bad_records_(options, type) {}
+Converter::~Converter() = default;
 
-void Converter::append(const Item* root, std::string_view text, ColumnBuilder& out) const {
-  const bool is_object = root && root->kind == Kind::object;
-  Fit fit = Fit::not_at_all;
-  if (root_.type.is(structure)) {
-    const auto text_field = bad_records_.text_field();
-    fit = append_fields(is_object ? root : nullptr, root_, out, text_field);
-    if (text_field && fit == Fit::whole) out.child(*text_field).append_null();
-    if (text_field && fit != Fit::whole) out.child(*text_field).append_string(text);
-    out.close_row();
-  } else if (is_object && root_.type.is(array) && root_.type.element().is(structure)) {
-    fit = convert(root, root_.parts[0], out.child(0));
-    out.close_row();
-  } else if (root && root->kind != Kind::null) {
-    fit = convert(root, root_, out);
-  } else {
-    out.append_null();
-  }
-  if (fit != Fit::whole) bad_records_.report(text);
+bool Converter::is_full() const {
+  constexpr size_t max_bytes = size_t{8} << 20;
+  return size_ == batch_capacity || batch_.slot_bytes + text_size_ > max_bytes;
 }
 
-Converter::Fit Converter::convert(const Item* item, const Target& target,
-                                  ColumnBuilder& out) const {
-  if (!item || item->kind == Kind::null) {
-    out.append_null();
-    return Fit::whole;
-  }
-  const DataType type = target.type;
-  if (!type.is_nested()) {
-    if (append_scalar(*item, out)) return Fit::whole;
-  } else if (item->kind == (type.is(array) ? Kind::array : Kind::object)) {
-    if (!type.is(structure)) return append_list(*item, target, out);
-    const Fit fit = append_fields(item, target, out);
-    out.close_row();
-    return fit;
-  }
-  out.append_null();
+Column Converter::finish() {
+  Column column = root_->finish(std::exchange(size_, 0), batch_);
+  batch_ = {};
+  text_size_ = 0;
+  return column;
+}
+
+Converter::Fit Converter::refuse(const Item& item, DataType wanted) {
+  if (!misfit_.item) misfit_ = {&item, wanted};
   return Fit::not_at_all;
 }
 
-Converter::Fit Converter::append_fields(const Item* object, const Target& target,
-                                        ColumnBuilder& out, std::optional<size_t> skipped) const {
-  absl::InlinedVector<const Item*, 16> members(target.parts.size());
-  if (object) {
-    for (const Item& member : *object) {
-      const auto found = target.fields.find(member.key);
-      if (found != target.fields.end()) members[found->second] = &member;
-    }
-  }
-  Fit fit = object ? Fit::whole : Fit::not_at_all;
-  for (size_t i = 0; i < members.size(); ++i) {
-    if (i != skipped && convert(members[i], target.parts[i], out.child(i)) != Fit::whole) {
-      fit = Fit::partly;
-    }
-  }
-  return fit;
+[[gnu::always_inline]] inline void Converter::set_string(std::string_view text, Target& target,
+                                                         size_t row) {
+  if (text.size() <= StringRef::max_inline) return target.column.set(row, inline_string(text));
+  target.column.set(row, batch_.strings.copy(text));
 }
 
-Converter::Fit Converter::append_list(const Item& list, const Target& target,
-                                      ColumnBuilder& out) const {
-  ColumnBuilder& elements = out.child(0);
-  const bool is_map = target.type.is(map);
-  Fit fit = Fit::whole;
-  for (const Item& part : list) {
-    fit = std::max(fit, convert(&part, target.parts[0], is_map ? elements.child(1) : elements));
-    if (!is_map) continue;
-    elements.child(0).append_string(part.key);
-    elements.close_row();
+// The types that inference gives come first, and need no Value in between.
+[[gnu::always_inline]] inline Converter::Fit Converter::convert(const Item& item, Target& target,
+                                                                size_t row) {
+  if (item.kind == Kind::string && target.id == TypeId::string) {
+    set_string(item.text, target, row);
+  } else if (item.kind == Kind::integer && target.id == TypeId::bigint) {
+    const auto value = integer_value(item);
+    if (!value) return refuse(item, target.type);
+    target.column.set(row, *value);
+  } else if ((item.kind == Kind::real || item.kind == Kind::integer) &&
+             target.id == TypeId::float64) {
+    target.column.set(row, real_value(item));
+  } else if (item.kind == Kind::boolean && target.id == TypeId::boolean) {
+    target.column.set(row, static_cast<int8_t>(item.text[0] == 't'));
+  } else if (item.kind == Kind::object && target.id == TypeId::structure) {
+    return convert_fields(item, target, row);
+  } else if (item.kind == Kind::array && target.id == TypeId::array) {
+    return convert_list(item.begin(), item.end(), target, row);
+  } else if (item.kind != Kind::null) {
+    return convert_rare(item, target, row);
   }
-  if (fit == Fit::not_at_all) {
-    out.append_null();
+  return Fit::whole;
+}
+
+Converter::Fit Converter::convert_rare(const Item& item, Target& target, size_t row) {
+  if (item.kind == Kind::integer && target.id == TypeId::integer) {
+    const auto value = integer_value(item);
+    if (!value || !std::in_range<int32_t>(*value)) return refuse(item, target.type);
+    target.column.set(row, static_cast<int32_t>(*value));
+  } else if (item.kind == Kind::object && target.id == TypeId::map) {
+    const size_t first = target.elements;
+    const Fit values = convert_list(item.begin(), item.end(), target, row);
+    const Fit fit = std::max(values, convert_keys(item, target, first));
+    if (fit == Fit::not_at_all) target.set_null(row);
+    return fit;
+  } else if (target.id == TypeId::string) {
+    Writer written;
+    if (!rules_->is_exact) written.copy(item);
+    target.column.set(row, batch_.strings.copy(rules_->is_exact ? item.text : written.text()));
   } else {
-    out.close_row();
+    const auto value = scalar_value(item, target.type, *rules_);
+    if (!value) return refuse(item, target.type);
+    target.set(row, *value, batch_.strings);
+  }
+  return Fit::whole;
+}
+
+Converter::Fit Converter::convert_fields(const Item& object, Target& target, size_t row) {
+  constexpr size_t max_other_keys = 4096;
+  const uint64_t serial = ++objects_;
+  Keys& keys = *target.keys;
+  const size_t own_keys = target.field_of_key.size();
+  target.column.set_present(row);
+  Fit fit = Fit::whole;
+  uint32_t number = Keys::none;
+  for (const Item& member : object) {
+    number = keys.find(member.key, number);
+    if (number >= own_keys) {
+      if (number == Keys::none && keys.size() < own_keys + max_other_keys) {
+        number = keys.add(member.key);
+      }
+      continue;
+    }
+    Target& field = target.parts[target.field_of_key[number]];
+    if (&field == text_field_) continue;
+    if (std::exchange(field.last_object, serial) == serial) [[unlikely]] {
+      field.set_null(row);
+      if (rules_->refuses_repeated_keys) return refuse(member, {});
+    }
+    if (convert(member, field, row) != Fit::whole) fit = Fit::partly;
   }
   return fit;
 }
 
-bool Converter::append_scalar(const Item& item, ColumnBuilder& out) const {
-  if (item.kind == Kind::integer && out.type().is(bigint))
-    return append_integer<int64_t>(item, out);
-  if (item.kind == Kind::integer && out.type().is(integer))
-    return append_integer<int32_t>(item, out);
-  if (!out.type().is(string)) {
-    const auto value = scalar(item, out.type());
-    if (value) out.append(*value);
-    return value.has_value();
+Converter::Fit Converter::convert_list(Item::Iterator first, Item::Iterator end, Target& target,
+                                       size_t row) {
+  const bool is_map = target.id == TypeId::map;
+  Target& entries = target.parts[0];
+  Target& values = is_map ? entries.parts[1] : entries;
+  const size_t start = target.elements;
+  size_t next = start;
+  Fit fit = Fit::whole;
+  for (; first != end; ++first, ++next) {
+    if (is_map) entries.column.set_present(next);
+    fit = std::max(fit, convert(*first, values, next));
   }
-  Writer written;
-  if (item.kind != Kind::string) written.copy(item);
-  out.append_string(item.kind == Kind::string ? item.text : written.text());
-  return true;
+  if (next > UINT32_MAX) {
+    throw Error("COLLECTION_SIZE_LIMIT_EXCEEDED", "A batch of JSON holds too many elements.");
+  }
+  target.elements = next;
+  target.column.set(row,
+                    ListRange{static_cast<uint32_t>(start), static_cast<uint32_t>(next - start)});
+  if (fit == Fit::not_at_all) target.set_null(row);
+  return fit;
 }
 
-std::optional<Value> Converter::scalar(const Item& item, DataType type) const {
-  if (item.kind == Kind::integer || item.kind == Kind::real) return from_number(item, type);
-  if (item.kind == Kind::boolean && type.is(boolean)) return Value(item.text == "true");
-  if (item.kind != Kind::string) return std::nullopt;
-  if (type.is_datetime() || type.is_interval())
-    return stored(type, temporal_.parse(item.text, type));
-  if (type.is(decimal)) return plainly(absl::StrReplaceAll(item.text, {{",", ""}}), type);
-  if (type.is_floating() && leniency_.non_numbers && is_non_number(item.text)) {
-    return plainly(item.text, type);
+Converter::Fit Converter::convert_keys(const Item& object, Target& map, size_t row) {
+  Target& keys = map.parts[0].parts[0];
+  absl::flat_hash_set<std::string_view> names;
+  Fit fit = Fit::whole;
+  for (const Item& member : object) {
+    if (rules_->refuses_repeated_keys && !names.insert(member.key).second) fit = refuse(member, {});
+    if (keys.id == TypeId::string) {
+      set_string(member.key, keys, row);
+    } else if (const auto key = key_value(member.key, keys.type)) {
+      keys.set(row, *key, batch_.strings);
+    } else {
+      fit = refuse(object, map.type);
+    }
+    ++row;
   }
-  if (is_calendar_interval(type)) return plainly(item.text, type);
-  std::string bytes;
-  if (!type.is(binary) || !absl::Base64Unescape(item.text, &bytes)) return std::nullopt;
-  return Value::of_bytes(type, std::move(bytes));
+  return fit;
+}
+
+bool Converter::append(const Item* root, std::string_view text) {
+  const size_t row = size_++;
+  text_size_ += text.size();
+  misfit_ = {};
+  const bool is_object = root && root->kind == Kind::object;
+  Fit fit = Fit::not_at_all;
+  if (root_->id == TypeId::structure) {
+    root_->column.set_present(row);
+    if (is_object) fit = convert_fields(*root, *root_, row);
+    if (text_field_ && fit != Fit::whole) text_field_->column.set(row, batch_.strings.copy(text));
+  } else if (is_object && root_->id == TypeId::array && root_->parts[0].id == TypeId::structure) {
+    fit = convert_list({root}, root->end(), *root_, row);
+  } else if (root && root->kind != Kind::null) {
+    fit = convert(*root, *root_, row);
+  }
+  return fit == Fit::whole;
 }
 
 }  // namespace graft::json

@@ -1,43 +1,61 @@
 #include "graft/plugins/json/document.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/strip.h>
-#include <simdjson.h>
+#include <hwy/highway.h>
 
-#include <vector>
+#include <algorithm>
+#include <bit>
 
 #include "graft/algebra/interfaces/text_format.h"
+#include "graft/plugins/json/numbers.h"
+#include "graft/plugins/json/tokens.h"
 
 namespace graft::json {
 namespace {
 
-namespace ondemand = simdjson::ondemand;
+constexpr size_t short_number = 32;
 
-bool skip_digits(std::string_view& text) {
-  const auto count =
-      std::ranges::find_if_not(text, [](char c) { return c >= '0' && c <= '9'; }) - text.begin();
-  text.remove_prefix(count);
-  return count > 0;
+// A bit for each of the first `short_number` bytes that is no digit.
+uint64_t non_digits(const char* text) {
+  namespace hn = hwy::HWY_NAMESPACE;
+  const hn::Full128<uint8_t> lanes;
+  const auto half = [&](size_t offset) {
+    const auto bytes = hn::LoadU(lanes, reinterpret_cast<const uint8_t*>(text + offset));
+    return hn::BitsFromMask(lanes, hn::Gt(hn::Sub(bytes, hn::Set(lanes, '0')), hn::Set(lanes, 9)));
+  };
+  return half(0) | half(16) << 16;
 }
 
-std::optional<Kind> kind_of_number(std::string_view text, const Leniency& leniency) {
-  absl::ConsumePrefix(&text, "-");
-  const bool padded = text.size() > 1 && text[0] == '0' && absl::ascii_isdigit(text[1]);
-  if ((padded && !leniency.leading_zeros) || !skip_digits(text)) return std::nullopt;
-  if (text.empty()) return Kind::integer;
-  if (absl::ConsumePrefix(&text, ".") && !skip_digits(text)) return std::nullopt;
-  if (absl::ConsumePrefix(&text, "e") || absl::ConsumePrefix(&text, "E")) {
-    if (!absl::ConsumePrefix(&text, "-")) absl::ConsumePrefix(&text, "+");
-    if (!skip_digits(text)) return std::nullopt;
+// Numbers such as 12 and -0.5, without a branch on their length.
+[[gnu::always_inline]] inline bool classify_plain_number(std::string_view word, Item& item) {
+  if (word.empty() || word.size() > short_number) return false;
+  const size_t sign = word[0] == '-' ? 1 : 0;
+  const uint64_t end = uint64_t{1} << word.size();
+  const uint64_t others = non_digits(word.data()) & (end - 1) & ~sign;
+  const size_t point = std::countr_zero(others | end);
+  const char first = *(word.data() + sign);
+  if (point == sign || (first == '0' && point > sign + 1)) return false;
+  if (others == 0) {
+    item.kind = Kind::integer;
+    return true;
   }
-  return text.empty() ? std::optional(Kind::real) : std::nullopt;
+  if ((others & (others - 1)) != 0 || word[point] != '.' || point + 1 == word.size()) return false;
+  item.kind = Kind::real;
+  item.point = static_cast<uint16_t>(point);
+  return true;
 }
 
 std::optional<Kind> kind_of_word(std::string_view word, const Leniency& leniency) {
-  if (const auto number = kind_of_number(word, leniency)) return number;
   if (word == "null") return Kind::null;
   if (word == "true" || word == "false") return Kind::boolean;
+  if (const auto number = kind_of_number(word, leniency)) return number;
   return leniency.non_numbers && is_non_number(word) ? std::optional(Kind::real) : std::nullopt;
+}
+
+std::string_view fault_of_word(std::string_view word) {
+  if (word.empty()) return "expected a value";
+  return kind_of_number(word, {.leading_zeros = true})
+             ? "a number starts with a zero (see allowNumericLeadingZeros)"
+             : "this is not a number, true, false, null or a string in quotes";
 }
 
 }  // namespace
@@ -63,86 +81,130 @@ class DocumentParser::State {
   explicit State(Leniency leniency) : leniency_(leniency) {}
 
   const Item* parse(std::string_view text) {
-    return read(text) || read(standardized(text, leniency_)) ? items_.data() : nullptr;
+    copy_.assign(text).append(allocation_padding, ' ');
+    load({copy_.data(), text.size()});
+    return parse_at(skip_space(text, 0, leniency_));
   }
+
+  void load(std::string_view text) {
+    text_ = text;
+    tokens_ = indexer_.index(text);
+    escape_ = IndexedTokens::first_escape(text, text.data());
+  }
+
+  const Item* parse_at(size_t offset) {
+    if (read_indexed(offset)) return items_.get();
+    indexer_.forget_strings();
+    LenientTokens tokens(text_, offset, leniency_, indexer_);
+    const bool is_valid = read(tokens);
+    end = tokens.position() - text_.data();
+    error = tokens.error();
+    return is_valid ? items_.get() : nullptr;
+  }
+
+  size_t end = 0;
+  SyntaxError error;
 
  private:
-  // As an array's first element, a scalar is read like any other value, and what follows is not.
-  bool read(std::string_view text) {
-    // The `!` keeps the bracket from closing an array that the text leaves open.
-    constexpr std::string_view closer = " !]";
-    items_.clear();
-    has_escapes_ = text.find('\\') != std::string_view::npos;
-    padded_.assign(1, '[').append(text).append(closer).append(simdjson::SIMDJSON_PADDING, ' ');
-    ondemand::document document;
-    ondemand::array wrapper;
-    ondemand::value first;
-    if (parser_.iterate(padded_.data(), 1 + text.size() + closer.size(), padded_.size())
-            .get(document) ||
-        document.get_array().get(wrapper)) {
-      return false;
-    }
-    for (auto element : wrapper) return !element.get(first) && add(first, {}, 0);
-    return false;
+  // A stray quote earlier in the text turns the index inside out. It is right again wherever it has
+  // a bracket at which a value is known to start.
+  bool read_indexed(size_t offset) {
+    while (!tokens_.empty() && tokens_[0] < offset) tokens_ = tokens_.subspan(1);
+    if (tokens_.empty() || tokens_[0] != offset) return false;
+    const char* start = text_.data() + offset;
+    if (escape_ < start) escape_ = IndexedTokens::first_escape(text_, start);
+    indexer_.forget_strings();
+    IndexedTokens tokens(text_, tokens_.data(), &tokens_.back(), escape_, indexer_);
+    if ((tokens.peek() != '{' && tokens.peek() != '[') || !read(tokens)) return false;
+    tokens_ = tokens_.subspan(tokens.at() - tokens_.data());
+    end = offset + items_[0].text.size();
+    return true;
   }
 
-  bool add(ondemand::value value, std::string_view key, int depth) {
-    const std::string_view token = absl::StripTrailingAsciiWhitespace(value.raw_json_token());
-    const size_t index = items_.size();
-    Item& item = items_.emplace_back();
-    item.text = token;
-    item.key = key;
-    if (token.starts_with('"')) {
+  // Inlined, so that the tokens' state stays in registers.
+  template <class Tokens>
+  [[gnu::always_inline]] bool read(Tokens& in) {
+    uint32_t count = 0;
+    uint32_t parent = 0;  // while it is open, its `span` holds its own parent
+    size_t depth = 0;
+    char closer = '\0';
+    for (;;) {
+      if (count == capacity_) grow();
+      Item& item = items_[count++];
+      item = {};
+      if (closer == '}') {
+        if (!in.name(item.key)) return in.fail("expected a key in quotes");
+        if (in.peek() != ':') return in.fail("expected `:`");
+        in.skip_mark();
+      }
+      if (const char first = in.peek(); first == '{' || first == '[') {
+        if (++depth > max_depth) return in.fail("values nest more than 1,000 levels deep");
+        item.kind = first == '{' ? Kind::object : Kind::array;
+        item.text = {in.position(), 1};
+        item.span = std::exchange(parent, count - 1);
+        closer = closer_of(item);
+        in.skip_mark();
+        if (in.peek() != closer) continue;
+      } else if (!read_scalar(in, first, item)) {
+        return false;
+      } else if (depth == 0) {
+        return true;
+      }
+      while (in.peek() != ',') {
+        if (in.peek() != closer) {
+          return in.fail(closer == '}' ? "expected `,` or `}`" : "expected `,` or `]`");
+        }
+        Item& closed = items_[parent];
+        closed.text = {closed.text.data(), in.position() + 1};
+        parent = std::exchange(closed.span, count - parent);
+        in.skip_mark();
+        if (--depth == 0) return true;
+        closer = closer_of(items_[parent]);
+      }
+      in.skip_mark();
+    }
+  }
+
+  template <class Tokens>
+  [[gnu::always_inline]] bool read_scalar(Tokens& in, char first, Item& item) const {
+    if (in.starts_string(first)) {
       item.kind = Kind::string;
-      item.text = token.substr(1, token.size() - 2);
-      return !has_escapes_ || !value.get_string(true).get(item.text);
+      return in.string(item.text);
     }
-    if (token != "[" && token != "{") {
-      const auto kind = kind_of_word(token, leniency_);
-      item.kind = kind.value_or(Kind::null);
-      return kind.has_value();
-    }
-    item.kind = token == "[" ? Kind::array : Kind::object;
-    if (depth == max_depth ||
-        !(token == "[" ? add_elements(value, depth + 1) : add_members(value, depth + 1))) {
-      return false;
-    }
-    items_[index].span = static_cast<uint32_t>(items_.size() - index);
-    return true;
+    const std::string_view word = in.word();
+    item.text = word;
+    if (classify_plain_number(word, item)) return true;
+    const auto kind = kind_of_word(word, leniency_);
+    item.kind = kind.value_or(Kind::null);
+    return kind || in.fail(fault_of_word(word), word.data());
   }
 
-  bool add_elements(ondemand::value value, int depth) {
-    ondemand::array array;
-    if (value.get_array().get(array)) return false;
-    for (auto result : array) {
-      ondemand::value element;
-      if (result.get(element) || !add(element, {}, depth)) return false;
-    }
-    return true;
-  }
+  static char closer_of(const Item& item) { return item.kind == Kind::object ? '}' : ']'; }
 
-  bool add_members(ondemand::value value, int depth) {
-    ondemand::object object;
-    if (value.get_object().get(object)) return false;
-    for (auto result : object) {
-      ondemand::field member;
-      if (std::move(result).get(member)) return false;
-      std::string_view key = member.escaped_key();
-      if (has_escapes_ && member.unescaped_key(true).get(key)) return false;
-      if (!add(member.value(), key, depth)) return false;
-    }
-    return true;
+  void grow() {
+    const size_t larger = std::max<size_t>(capacity_ * 2, 64);
+    auto items = allocate<Item>(larger);
+    std::copy_n(items_.get(), capacity_, items.get());
+    items_ = std::move(items);
+    capacity_ = larger;
   }
 
   Leniency leniency_;
-  ondemand::parser parser_;
-  bool has_escapes_ = false;
-  std::string padded_;
-  std::vector<Item> items_;
+  Indexer indexer_;
+  std::string copy_;
+  std::string_view text_;
+  std::span<const uint32_t> tokens_;  // those not read yet
+  const char* escape_ = nullptr;      // no backslash lies between them and this
+  std::shared_ptr<Item[]> items_;
+  size_t capacity_ = 0;
 };
 
 DocumentParser::DocumentParser(Leniency leniency) : state_(std::make_unique<State>(leniency)) {}
 DocumentParser::~DocumentParser() = default;
 const Item* DocumentParser::parse(std::string_view text) { return state_->parse(text); }
+void DocumentParser::load(std::string_view text) { state_->load(text); }
+const Item* DocumentParser::parse_at(size_t offset) { return state_->parse_at(offset); }
+size_t DocumentParser::end() const { return state_->end; }
+const SyntaxError& DocumentParser::error() const { return state_->error; }
 
 }  // namespace graft::json

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "graft/algebra/interfaces/source.h"
+#include "graft/algebra/interfaces/options.h"
 
 namespace graft::json {
 
@@ -16,8 +16,9 @@ enum class Kind : uint8_t { null, boolean, integer, real, string, array, object 
 // All that lies inside a node comes right after it.
 struct Item {
   Kind kind = Kind::null;
+  uint16_t point = 0;       // where the `.` is in a real; may be 0, and is if it has an exponent
   uint32_t span = 1;        // itself and all inside it
-  std::string_view text{};  // of a scalar; a string's is unescaped
+  std::string_view text{};  // as it is written, but a string's is unquoted and unescaped
   std::string_view key{};   // of an object's member
 
   // Over its elements or members.
@@ -47,23 +48,39 @@ struct Leniency {
 // Whether this spells NaN or an infinity.
 bool is_non_number(std::string_view text);
 
-// For one thread.
+// Where the white space and the allowed comments at `offset` end.
+size_t skip_space(std::string_view text, size_t offset, const Leniency& leniency);
+
+// Why some text is not JSON.
+struct SyntaxError {
+  size_t offset = 0;
+  std::string_view cause{};
+  bool at_end = false;  // more text might mend it
+};
+
+// For one thread. The items that it gives last until its next call, and each of their texts and
+// keys is followed by `allocation_padding` readable bytes.
 class DocumentParser {
  public:
-  static constexpr int max_depth = 1000;
+  static constexpr size_t max_depth = 1000;
 
   explicit DocumentParser(Leniency leniency);
   ~DocumentParser();
 
-  // The first value in the text, which lasts until the next call. Null if that is malformed.
+  // The first value in the text. Null if that is malformed.
   const Item* parse(std::string_view text);
+
+  // For a text with many values. It is not copied, so it needs that padding itself.
+  void load(std::string_view text);
+  // The value at an offset of the loaded text, no earlier than the last one. Null if malformed.
+  const Item* parse_at(size_t offset);
+  // Where that value ended, or else what is wrong with it.
+  size_t end() const;
+  const SyntaxError& error() const;
 
  private:
   class State;
   std::unique_ptr<State> state_;
 };
-
-// The first value in the text, with its strings, names and comments made standard.
-std::string standardized(std::string_view text, const Leniency& leniency);
 
 }  // namespace graft::json

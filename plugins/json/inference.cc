@@ -1,123 +1,228 @@
 #include "graft/plugins/json/inference.h"
 
-#include <absl/strings/ascii.h>
-
 #include <algorithm>
 
-#include "graft/algebra/data/coercion.h"
-#include "graft/algebra/data/text.h"
+#include "graft/plugins/json/keys.h"
+#include "graft/plugins/json/numbers.h"
 
 namespace graft::json {
 namespace {
 
-using enum TypeId;
+enum Seen : uint16_t {
+  booleans = 1 << 0,
+  bigints = 1 << 1,
+  decimals = 1 << 2,
+  doubles = 1 << 3,
+  strings = 1 << 4,
+  timestamps = 1 << 5,
+  arrays = 1 << 6,
+  objects = 1 << 7,
+  empty_strings = 1 << 8,
+  numbers = bigints | decimals | doubles,
+};
 
-DataType merged(DataType a, DataType b);
+// More than any decimal has.
+constexpr int64_t too_many_digits = DataType::max_precision + 1;
 
-// Sorted, with one field for each name.
-DataType struct_of(Schema fields) {
-  std::ranges::stable_sort(fields, {}, &Field::name);
-  Schema distinct;
-  for (Field& field : fields) {
-    if (distinct.empty() || distinct.back().name != field.name) {
-      distinct.push_back(std::move(field));
-    } else {
-      distinct.back().type = merged(distinct.back().type, field.type);
+// What the numbers in one place need.
+struct NumberRange {
+  void widen(Digits more) {
+    digits.whole = std::max(digits.whole, more.whole);
+    digits.scale = std::max(digits.scale, more.scale);
+  }
+
+  DataType type(uint16_t seen, const InferenceRules& rules) const {
+    if (seen == bigints) return TypeId::bigint;
+    constexpr int64_t bigint_digits = 20;
+    const int64_t precision =
+        std::max(digits.whole, (seen & bigints) != 0 ? bigint_digits : 0) + digits.scale;
+    const bool needs_digits = rules.keeps_everything && !all_fit_double;
+    if (!needs_digits && ((seen & doubles) != 0 || precision >= too_many_digits)) {
+      return TypeId::float64;
     }
+    if (digits.whole + digits.scale >= too_many_digits) return TypeId::string;
+    return DataType::decimal(static_cast<int>(std::min(precision, too_many_digits - 1)),
+                             static_cast<int>(digits.scale));
   }
-  return DataType::structure(std::move(distinct));
-}
 
-// Any JSON value can be read as a string.
-DataType merged(DataType a, DataType b) {
-  if (a == b || b.is(null)) return a;
-  if (a.is(null)) return b;
-  if (a.is(array) && b.is(array)) return DataType::array(merged(a.element(), b.element()));
-  if (a.is(structure) && b.is(structure)) {
-    Schema fields(a.fields().begin(), a.fields().end());
-    fields.insert(fields.end(), b.fields().begin(), b.fields().end());
-    return struct_of(std::move(fields));
-  }
-  if (!a.is_numeric() || !b.is_numeric()) return string;
-  const DataType common = common_type(a, b);
-  const auto loses_scale = [&](DataType type) { return type.scale() > common.scale(); };
-  return loses_scale(a) || loses_scale(b) ? float64 : common;
-}
-
-// The decimal that holds a number's digits, else DOUBLE. False if the text is no number.
-DataType decimal_for(std::string_view text) {
-  if (!parse_double(text) || is_non_number(text)) return {};
-  const size_t mark = std::min(text.find_first_of("eE"), text.size());
-  const std::string_view digits = text.substr(0, mark);
-  const size_t point = digits.find('.');
-  int64_t scale = point == std::string_view::npos ? 0 : static_cast<int64_t>(mark - point - 1);
-  if (mark < text.size())
-    scale -= parse_integer(text.substr(mark + 1)).value_or(INT32_MAX) % INT32_MAX;
-  const size_t first = std::min(digits.find_first_of("123456789"), mark);
-  int64_t precision = std::ranges::count_if(digits.substr(first), absl::ascii_isdigit);
-  precision = std::max({precision - std::min<int64_t>(scale, 0), scale, int64_t{1}});
-  if (precision > DataType::max_precision) return float64;
-  return DataType::decimal(static_cast<int>(precision),
-                           static_cast<int>(std::max<int64_t>(scale, 0)));
-}
+  Digits digits;
+  bool all_fit_double = true;
+};
 
 }  // namespace
 
-TypeGuess::TypeGuess(const Options& options, absl::TimeZone zone)
-    : temporal_(options, zone),
-      primitives_as_string_(OptionReader{options}.flag("primitivesasstring")),
-      prefers_decimal_(OptionReader{options}.flag("prefersdecimal")),
-      infer_timestamp_(OptionReader{options}.flag("infertimestamp")),
-      drop_empty_fields_(OptionReader{options}.flag("dropfieldifallnull")) {}
+// All that was seen in one place: at the top, under one key, or in the arrays of one place.
+struct TypeGuess::Shape {
+  struct Members {
+    Shape& named(std::string_view key) { return shapes[add(key)]; }
+    uint32_t add(std::string_view key) {
+      const uint32_t number = keys.add(key);
+      shapes.resize(keys.size());
+      return number;
+    }
 
-void TypeGuess::see(const Item& value) { seen_ = merged(seen_, type_of(value)); }
+    Keys keys;
+    std::vector<Shape> shapes;
+  };
+
+  [[gnu::always_inline]] void see(const Item& item, const InferenceRules& rules) {
+    if (item.kind == Kind::string) return see_string(item.text, rules);
+    if (item.kind >= Kind::array) return see_inside(item, rules);
+    if (item.kind == Kind::null) return;
+    if (rules.primitives_as_string || item.kind == Kind::boolean) {
+      seen |= rules.primitives_as_string ? strings : booleans;
+      return;
+    }
+    see_number(item, rules);
+  }
+
+  void see_inside(const Item& item, const InferenceRules& rules) {
+    if (item.kind == Kind::array) {
+      Shape& inside = element();
+      for (const Item& part : item) inside.see(part, rules);
+      return;
+    }
+    Members& inside = members();
+    uint32_t number = Keys::none;
+    for (const Item& member : item) {
+      number = inside.keys.find(member.key, number);
+      if (number == Keys::none) number = inside.add(member.key);
+      inside.shapes[number].see(member, rules);
+    }
+  }
+
+  [[gnu::always_inline]] void see_string(std::string_view text, const InferenceRules& rules) {
+    if (text.empty()) {
+      seen |= empty_strings;
+    } else if (!rules.prefers_decimal && !rules.infer_timestamp) {
+      seen |= strings;
+    } else if ((seen & strings) == 0) {
+      see_spelling(text, rules);
+    }
+  }
+
+  void see_spelling(std::string_view text, const InferenceRules& rules) {
+    if (rules.prefers_decimal && kind_of_number(text, {.leading_zeros = !rules.keeps_everything})) {
+      const Digits digits = digits_of(text);
+      if (digits.whole + digits.scale < too_many_digits) {
+        // A DOUBLE is not read from a string.
+        range.all_fit_double = false;
+        range.widen(digits);
+        seen |= decimals;
+        return;
+      }
+    }
+    const bool is_time = rules.infer_timestamp && rules.temporal.parse(text, TypeId::timestamp);
+    seen |= is_time ? timestamps : strings;
+  }
+
+  [[gnu::always_inline]] void see_number(const Item& item, const InferenceRules& rules) {
+    constexpr int64_t always_fits = 15;
+    const int64_t size = std::ssize(item.text);
+    const int64_t sign = item.text[0] == '-' ? 1 : 0;
+    if (item.kind == Kind::integer) {
+      seen |= size <= always_fits || integer_value(item) ? bigints : decimals;
+      range.widen({size - sign, 0});
+    } else if (item.point != 0) {
+      seen |= rules.prefers_decimal ? decimals : doubles;
+      range.widen({item.text[sign] == '0' ? 0 : item.point - sign, size - item.point - 1});
+    } else {
+      return see_rare_real(item, rules);
+    }
+    if (size > always_fits && range.all_fit_double) range.all_fit_double = fits_double(item);
+  }
+
+  void see_rare_real(const Item& item, const InferenceRules& rules) {
+    const bool is_finite = !is_non_number(item.text);
+    seen |= rules.prefers_decimal && is_finite ? decimals : doubles;
+    range.widen(is_finite ? digits_of(item.text) : Digits{too_many_digits, 0});
+    if (is_finite && range.all_fit_double) range.all_fit_double = fits_double(item);
+  }
+
+  void merge(Shape other) {
+    if (seen == 0) {
+      *this = std::move(other);
+      return;
+    }
+    if (other.in_arrays) element().merge(std::move(*other.in_arrays));
+    for (size_t i = 0; other.in_objects && i < other.in_objects->keys.size(); ++i) {
+      members().named(other.in_objects->keys.name(i)).merge(std::move(other.in_objects->shapes[i]));
+    }
+    seen |= other.seen;
+    range.widen(other.range.digits);
+    range.all_fit_double &= other.range.all_fit_double;
+  }
+
+  // False for what holds no data, and is left out. Any JSON value can be read as a string.
+  DataType type(const InferenceRules& rules) const {
+    const uint16_t kinds = rules.keeps_everything ? seen : seen & ~empty_strings;
+    if (kinds == 0) return rules.drop_empty_fields ? DataType() : TypeId::string;
+    if (kinds == booleans) return TypeId::boolean;
+    if (kinds == timestamps) return TypeId::timestamp;
+    if ((kinds & ~numbers) == 0) return range.type(kinds, rules);
+    if (kinds == objects) return struct_type(rules);
+    if (kinds != arrays) return TypeId::string;
+    const DataType inside = in_arrays->type(rules);
+    return inside ? DataType::array(inside) : inside;
+  }
+
+  DataType struct_type(const InferenceRules& rules) const {
+    Schema fields;
+    for (size_t i = 0; i < in_objects->keys.size(); ++i) {
+      const std::string_view name = in_objects->keys.name(i);
+      const DataType kept = in_objects->shapes[i].type(rules);
+      if (kept && (rules.keeps_everything || !name.empty())) {
+        fields.push_back({std::string(name), kept});
+      }
+    }
+    std::ranges::sort(fields, {}, &Field::name);
+    return fields.empty() ? DataType() : DataType::structure(std::move(fields));
+  }
+
+  Shape& element() {
+    seen |= arrays;
+    if (!in_arrays) in_arrays = std::make_unique<Shape>();
+    return *in_arrays;
+  }
+
+  Members& members() {
+    seen |= objects;
+    if (!in_objects) in_objects = std::make_unique<Members>();
+    return *in_objects;
+  }
+
+  uint16_t seen = 0;
+  NumberRange range;
+  std::unique_ptr<Shape> in_arrays;
+  std::unique_ptr<Members> in_objects;
+};
+
+InferenceRules::InferenceRules(const Options& options, absl::TimeZone zone, bool keeps_everything)
+    : temporal(options, zone),
+      keeps_everything(keeps_everything),
+      primitives_as_string(OptionReader{options}.flag("primitivesasstring")),
+      prefers_decimal(OptionReader{options}.flag("prefersdecimal")),
+      infer_timestamp(OptionReader{options}.flag("infertimestamp")),
+      drop_empty_fields(OptionReader{options}.flag("dropfieldifallnull")) {}
+
+TypeGuess::TypeGuess(const InferenceRules& rules)
+    : rules_(&rules), root_(std::make_unique<Shape>()) {}
+TypeGuess::TypeGuess(TypeGuess&&) noexcept = default;
+TypeGuess::~TypeGuess() = default;
+
+void TypeGuess::see(const Item& value) { root_->see(value, *rules_); }
+void TypeGuess::see_text_field(std::string_view key) {
+  root_->members().named(key).seen |= strings;
+}
+void TypeGuess::merge(TypeGuess other) { root_->merge(std::move(*other.root_)); }
 
 DataType TypeGuess::best() const {
-  if (const DataType type = settled(seen_)) return type;
-  if (seen_.is(array))
-    return DataType::array(seen_.element().is(structure) ? DataType::structure({}) : string);
-  return seen_.is(structure) ? DataType::structure({}) : string;
-}
-
-DataType TypeGuess::type_of(const Item& item) const {
-  if (item.kind == Kind::null) return null;
-  if (item.kind == Kind::string) return type_of_text(item.text);
-  if (item.kind == Kind::array) {
-    DataType element = null;
-    for (const Item& part : item) element = merged(element, type_of(part));
-    return DataType::array(element);
+  if (const DataType type = root_->type(*rules_)) return type;
+  const DataType empty = DataType::structure({});
+  if (root_->seen == arrays) {
+    return DataType::array(root_->in_arrays->seen == objects ? empty : TypeId::string);
   }
-  if (item.kind == Kind::object) {
-    Schema fields;
-    for (const Item& member : item) fields.push_back({std::string(member.key), type_of(member)});
-    return struct_of(std::move(fields));
-  }
-  if (primitives_as_string_) return string;
-  if (item.kind == Kind::boolean) return boolean;
-  if (item.kind == Kind::integer) return parse_integer(item.text) ? bigint : decimal_for(item.text);
-  return prefers_decimal_ && !is_non_number(item.text) ? decimal_for(item.text) : float64;
-}
-
-DataType TypeGuess::type_of_text(std::string_view text) const {
-  if (text.empty()) return null;
-  if (prefers_decimal_ && decimal_for(text).is(decimal)) return decimal_for(text);
-  return infer_timestamp_ && temporal_.parse(text, timestamp) ? timestamp : string;
-}
-
-// False for what holds no data, and is left out.
-DataType TypeGuess::settled(DataType type) const {
-  if (type.is(null)) return drop_empty_fields_ ? DataType() : string;
-  if (type.is(array)) {
-    const DataType element = settled(type.element());
-    return element ? DataType::array(element) : element;
-  }
-  if (!type.is(structure)) return type;
-  Schema fields;
-  for (const Field& field : type.fields()) {
-    const DataType kept = settled(field.type);
-    if (kept && !field.name.empty()) fields.push_back({field.name, kept});
-  }
-  return fields.empty() ? DataType() : DataType::structure(std::move(fields));
+  return root_->seen == objects ? empty : TypeId::string;
 }
 
 }  // namespace graft::json

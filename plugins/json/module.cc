@@ -1,4 +1,4 @@
-// The functions on JSON text.
+// The functions on JSON text, and the source of JSON files.
 
 #include <absl/strings/ascii.h>
 
@@ -7,6 +7,7 @@
 #include "graft/plugins/json/json_tuple.h"
 #include "graft/plugins/json/path.h"
 #include "graft/plugins/json/schema.h"
+#include "graft/plugins/json/source/json_format.h"
 #include "graft/plugins/json/writer.h"
 
 namespace graft::json {
@@ -24,6 +25,10 @@ std::string_view text_at(const Column& texts, size_t row) {
 
 bool is_blank(std::string_view text) { return absl::StripAsciiWhitespace(text).empty(); }
 
+bool is_absent(const Column& texts, size_t row) {
+  return texts->is_null(row) || is_blank(text_at(texts, row));
+}
+
 // Parses each text that is neither NULL nor blank. `append(root, row, out)` adds the row's result,
 // or returns false for a NULL.
 Column each_document(DataType type, const Column& texts, const Leniency& leniency,
@@ -31,8 +36,9 @@ Column each_document(DataType type, const Column& texts, const Leniency& lenienc
   DocumentParser parser(leniency);
   ColumnBuilder out(type);
   for (size_t row = 0; row < texts->size; ++row) {
-    const bool is_absent = texts->is_null(row) || is_blank(text_at(texts, row));
-    if (is_absent || !append(parser.parse(text_at(texts, row)), row, out)) out.append_null();
+    if (is_absent(texts, row) || !append(parser.parse(text_at(texts, row)), row, out)) {
+      out.append_null();
+    }
   }
   return out.finish();
 }
@@ -55,13 +61,21 @@ Signature resolve_from_json(const Arguments& arguments) {
 }
 
 KernelPtr bind_from_json(const Binding& binding) {
-  const Converter converter(binding.result, options_of(binding), binding.settings.time_zone());
-  return column_kernel([converter, type = binding.result](Columns texts, size_t) {
-    return each_document(type, texts[0], converter.leniency(),
-                         [&](const Item* root, size_t row, ColumnBuilder& out) {
-                           converter.append(root, text_at(texts[0], row), out);
-                           return true;
-                         });
+  const Options options = options_of(binding);
+  return column_kernel([rules = ConversionRules(options, binding.settings.time_zone()),
+                        bad_records = BadRecords(options, binding.result),
+                        type = binding.result](Columns texts, size_t rows) {
+    DocumentParser parser(rules.leniency);
+    Converter converter(type, rules, bad_records.text_field());
+    for (size_t row = 0; row < rows; ++row) {
+      if (is_absent(texts[0], row)) {
+        converter.append_null();
+        continue;
+      }
+      const std::string_view text = text_at(texts[0], row);
+      if (!converter.append(parser.parse(text), text)) bad_records.report(text);
+    }
+    return converter.finish();
   });
 }
 
@@ -96,13 +110,13 @@ KernelPtr bind_to_json(const Binding& binding) {
 
 KernelPtr bind_schema_of_json(const Binding& binding) {
   const Options options = options_of(binding);
-  const TypeGuess fresh(options, binding.settings.time_zone());
+  const InferenceRules rules(options, binding.settings.time_zone(), /*keeps_everything=*/false);
   return builder_kernel(
       binding, Nulls::give_null,
-      [fresh, leniency = Leniency::parse(options)](ColumnBuilder& out, Columns texts, size_t row) {
+      [rules, leniency = Leniency::parse(options)](ColumnBuilder& out, Columns texts, size_t row) {
         const std::string_view text = text_at(texts[0], row);
         DocumentParser parser(leniency);
-        TypeGuess guess = fresh;
+        TypeGuess guess(rules);
         if (const Item* root = parser.parse(text)) {
           guess.see(*root);
         } else if (!is_blank(text)) {
@@ -184,4 +198,5 @@ GRAFT_PLUGIN(module) {
   define_on_texts(module, {"json_array_length"}, 1, TypeId::integer, array_lengths);
   define_on_texts(module, {"json_object_keys"}, 1, DataType::array(TypeId::string), object_keys);
   define_json_tuple(module);
+  for (const char* name : {"json", "jsonl", "ndjson"}) module.provide(name, json_format());
 }

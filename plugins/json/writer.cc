@@ -4,6 +4,7 @@
 #include <absl/strings/str_join.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "graft/algebra/data/calendar_interval.h"
@@ -12,6 +13,17 @@
 
 namespace graft::json {
 namespace {
+
+constexpr auto needs_escape = [](char c) {
+  return static_cast<uint8_t>(c) < ' ' || c == '"' || c == '\\';
+};
+
+// The options, with six digits of a second where they give no pattern.
+Options with_microseconds(Options options) {
+  options.try_emplace("timestampformat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX");
+  options.try_emplace("timestampntzformat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
+  return options;
+}
 
 template <class T>
 void write_real(T value, Writer& out) {
@@ -87,10 +99,13 @@ void Writer::quote(std::string_view text) {
   constexpr std::string_view special = "\"\\\b\f\n\r\t";
   constexpr std::string_view letters = "\"\\bfnrt";
   text_ += '"';
-  for (const char c : text) {
-    if (static_cast<uint8_t>(c) >= ' ' && c != '"' && c != '\\') {
-      text_ += c;
-    } else if (const size_t found = special.find(c); found != std::string_view::npos) {
+  while (!text.empty()) {
+    const size_t plain = std::ranges::find_if(text, needs_escape) - text.begin();
+    text_.append(text.data(), plain);
+    if (plain == text.size()) break;
+    const char c = text[plain];
+    text.remove_prefix(plain + 1);
+    if (const size_t found = special.find(c); found != std::string_view::npos) {
       text_.append(1, '\\').append(1, letters[found]);
     } else {
       text_ += fmt::format("\\u{:04X}", int{c});
@@ -112,13 +127,20 @@ void Writer::copy(const Item& item) {
   close(is_object ? '}' : ']');
 }
 
+void Writer::end_line(std::string_view line_end) {
+  text_ += line_end;
+  last_ = Last::key;
+}
+
 void Writer::clear() {
   text_.clear();
   last_ = Last::key;
 }
 
-ValueWriter::ValueWriter(const Options& options, absl::TimeZone zone)
+ValueWriter::ValueWriter(const Options& options, absl::TimeZone zone, bool keeps_microseconds)
     : temporal_(options, zone, true),
+      fine_temporal_(keeps_microseconds ? TemporalText(with_microseconds(options), zone, true)
+                                        : temporal_),
       ignore_null_fields_(OptionReader{options}.flag("ignorenullfields", true)) {}
 
 void ValueWriter::write(const Column& column, size_t row, Writer& out) const {
@@ -159,7 +181,8 @@ void ValueWriter::write_scalar(const Column& column, size_t row, Writer& out) co
       const fmt::format_int digits(static_cast<int64_t>(slot));
       out.raw({digits.data(), digits.size()});
     } else {
-      out.string(temporal_.format(static_cast<int64_t>(slot), type));
+      const auto value = static_cast<int64_t>(slot);
+      out.string((value % 1000 == 0 ? temporal_ : fine_temporal_).format(value, type));
     }
   });
 }

@@ -20,6 +20,8 @@ class Writer {
   // A value that is JSON already.
   void raw(std::string_view json);
   void copy(const Item& item);
+  // Between values at the top.
+  void end_line(std::string_view line_end);
 
   const std::string& text() const { return text_; }
   void clear();
@@ -38,7 +40,8 @@ class Writer {
 // Writes the rows of columns, after the options of to_json.
 class ValueWriter {
  public:
-  ValueWriter(const Options& options, absl::TimeZone zone);
+  // Like Spark, it writes timestamps to the millisecond, unless it `keeps_microseconds`.
+  ValueWriter(const Options& options, absl::TimeZone zone, bool keeps_microseconds = false);
 
   void write(const Column& column, size_t row, Writer& out) const;
 
@@ -46,6 +49,7 @@ class ValueWriter {
   void write_scalar(const Column& column, size_t row, Writer& out) const;
 
   TemporalText temporal_;
+  TemporalText fine_temporal_;  // for values with a part of a millisecond
   bool ignore_null_fields_;
 };
 
