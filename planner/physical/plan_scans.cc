@@ -33,6 +33,12 @@ Candidate scan_with_filters(const Expr& condition, const Ref<ScanKind>& scan,
     pushed.push_back(filter);
     return support == FilterSupport::exact;
   });
+  // A test that can fail still prunes folders, through a copy that lets failing rows pass.
+  for (const Expr& test : tests.pinned) {
+    if (!deterministic(test)) break;
+    const Expr copy = PassOnError(substitute(test, in_schema));
+    if (scan->relation->supports(copy) == FilterSupport::exact) pushed.push_back(copy);
+  }
   if (pushed.empty()) return {};
 
   // Even a source that only skips blocks is taken to save something.
