@@ -1,5 +1,6 @@
 // How plans print: a node's name, its own fields, and then its children.
 
+#include "graft/algebra/interfaces/source.h"
 #include "graft/algebra/plans/logical.h"
 #include "graft/algebra/plans/physical.h"
 
@@ -20,6 +21,22 @@ void show_limit(Printer& out, const std::optional<uint64_t>& count, uint64_t off
   if (offset != 0) out << ", offset=" << std::to_string(offset);
 }
 
+// A column that has lost fields shows what is left: `s#1: struct<a:int>`.
+void show_scan(Printer& out, const char* name, const auto& scan) {
+  out << name << scan.relation.name << " [";
+  const bool prunes = scan.relation.relation && scan.relation->prunes_fields();
+  for (size_t i = 0; i < scan.output.size(); ++i) {
+    out << (i == 0 ? "" : ", ") << scan.output[i];
+    if (!prunes || i >= scan.ordinals.size()) continue;
+    const Schema& schema = scan.relation->schema();
+    const DataType type = scan.output[i]->type;
+    if (scan.ordinals[i] < schema.size() && schema[scan.ordinals[i]].type != type) {
+      out << ": " << to_string(type);
+    }
+  }
+  out << ']';
+}
+
 template <class Inputs>
 void show_union(Printer& out, const Attributes& output, const Inputs& inputs) {
   show_list(out, " ", output);
@@ -28,10 +45,7 @@ void show_union(Printer& out, const Attributes& output, const Inputs& inputs) {
 
 }  // namespace
 
-GRAFT_SHOW(Scan) {
-  out << "Scan " << node->relation.name;
-  show_list(out, " ", node->output);
-}
+GRAFT_SHOW(Scan) { show_scan(out, "Scan ", *node); }
 
 GRAFT_SHOW(Values) {
   show_list(out, "Values ", node->output);
@@ -80,8 +94,7 @@ GRAFT_SHOW(Expand) {
 }
 
 GRAFT_SHOW(ScanExec) {
-  out << "ScanExec " << node->relation.name;
-  show_list(out, " ", node->output);
+  show_scan(out, "ScanExec ", *node);
   if (!node->filters.empty()) show_list(out, ", pushed=", node->filters);
 }
 

@@ -5,6 +5,7 @@
 #include <absl/strings/match.h>
 
 #include "graft/algebra/algebra.h"
+#include "graft/algebra/data/narrowing.h"
 #include "graft/algebra/expressions/unresolved_window.h"
 #include "graft/algebra/interfaces/source.h"
 #include "graft/algebra/plans/common_tables.h"
@@ -45,9 +46,9 @@ Problem scan_problem(const RelationRef& relation, const Ordinals& ordinals,
   const Schema& schema = relation->schema();
   for (size_t i = 0; i < output.size(); ++i) {
     const Field* field = ordinals[i] < schema.size() ? &schema[ordinals[i]] : nullptr;
-    if (field && absl::EqualsIgnoreCase(field->name, output[i]->name) &&
-        can_hold(output[i], field->type, field->nullable)) {
-      continue;
+    if (field && absl::EqualsIgnoreCase(field->name, output[i]->name)) {
+      const bool narrows = relation->prunes_fields() && is_narrowing(output[i]->type, field->type);
+      if (can_hold(output[i], narrows ? output[i]->type : field->type, field->nullable)) continue;
     }
     return fmt::format("reads {} as column {} of {}, which has {} there",
                        to_string(to_schema({output[i]})[0]), ordinals[i] + 1, relation.name,

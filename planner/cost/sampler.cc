@@ -1,5 +1,6 @@
 #include "graft/planner/cost/sampler.h"
 
+#include "graft/algebra/data/narrowing.h"
 #include "graft/algebra/interfaces/phases.h"
 #include "graft/algebra/interfaces/source.h"
 
@@ -24,6 +25,7 @@ std::optional<Sampler::Outcome> run_on_sample(const Expr& conjunct, const ScanNo
     if (!sample) return std::nullopt;
     batch.size = std::min(sample->size, batch_capacity);
     batch.columns.push_back(sample->size == batch.size ? sample : slice(sample, 0, batch.size));
+    batch.columns.back() = narrowed(batch.columns.back(), scan.output[i]->type);
     columns.push_back(scan.output[i]);
   }
   if (batch.size == 0) return std::nullopt;

@@ -48,6 +48,8 @@ GRAFT_PLUGIN(module) {
            once,
            {ShareInvariants(), EliminateDistinctCalls(), MergeProjects(), RefreshNullability(),
             EliminateProjects()}},
+          // Last, so that no other rule meets a narrowed type.
+          {"Fields", once, {PruneFields()}},
       });
 
   module.contract(phases::optimization, stays_resolved);

@@ -44,6 +44,8 @@ Rule MergeProjects();
 Rule EliminateProjects();
 // pruning.cc
 Rule PruneColumns();
+// fields.cc
+Rule PruneFields();
 // limits.cc
 Rule MergeLimits();
 Rule PushLimits();

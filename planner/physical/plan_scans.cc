@@ -1,6 +1,7 @@
 // Strategies for the leaves of a plan, and for the work that their sources can do.
 
 #include "graft/algebra/algebra.h"
+#include "graft/algebra/interfaces/pushed_filters.h"
 #include "graft/algebra/interfaces/source.h"
 #include "graft/algebra/plans/take_over.h"
 #include "graft/planner/cost/costs.h"
@@ -18,15 +19,12 @@ double scan_cost(const Ref<ScanKind>& scan, double rows) {
 
 Candidate scan_with_filters(const Expr& condition, const Ref<ScanKind>& scan,
                             Estimator& estimator) {
-  Substitution in_schema;
-  for (size_t i = 0; i < scan->output.size(); ++i) {
-    in_schema.emplace(scan->output[i]->id, InputColumn(scan->ordinals[i], scan->output[i]->type));
-  }
+  const PushedForm pushed_form(*scan);
   Conjuncts tests(condition);
   Exprs accepted;
   Exprs pushed;
   std::erase_if(tests.movable, [&](const Expr& test) {
-    const Expr filter = substitute(test, in_schema);
+    const Expr filter = pushed_form(test);
     const FilterSupport support = scan->relation->supports(filter);
     if (support == FilterSupport::unsupported) return false;
     accepted.push_back(test);
