@@ -7,7 +7,7 @@ graft_precompile(example_rule)
 # One plugin for each extension point, in lib/examples/lib<folder>.so.
 add_custom_target(extension_examples)
 foreach(name analysis_check decimal_aggregates expression_node logical_node materialized_view
-             merge_filters placement syntax)
+             merge_filters placement source_take_over syntax)
   graft_sources(sources ${name})
   add_library(${name}_example MODULE ${sources})
   set_target_properties(${name}_example PROPERTIES OUTPUT_NAME ${name}
