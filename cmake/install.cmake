@@ -29,7 +29,7 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/graft DESTINATION lib
         FILES_MATCHING PATTERN *.manifest PATTERN *.bc)
 install(DIRECTORY trees rules algebra runtime files session DESTINATION include/graft
         FILES_MATCHING PATTERN *.h)
-install(FILES testing/plan_test.h DESTINATION include/graft/testing)
+install(FILES testing/plan_test.h testing/source_suite.h DESTINATION include/graft/testing)
 install(DIRECTORY templates DESTINATION share/graft)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/graft)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/templates ${PROJECT_BINARY_DIR}/share/graft/templates SYMBOLIC)

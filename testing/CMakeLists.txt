@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED CONFIG)
 
-add_library(graft_testing STATIC plan_test.cc)
+graft_sources(sources source)
+add_library(graft_testing STATIC plan_test.cc source_suite.cc ${sources})
 add_library(graft::testing ALIAS graft_testing)
 set_target_properties(graft_testing PROPERTIES EXPORT_NAME testing
                                                ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -1,15 +1,13 @@
 #include <fstream>
 
-#include "graft/testing/plan_test.h"
+#include "graft/testing/source_suite.h"
 
-struct Plugin : graft::test::PlanTest {
-  Plugin() { load_plugin(PLUGIN_PATH); }
-};
-
-TEST_F(Plugin, NumbersLinesAcrossBatches) {
-  std::ofstream("long.lines") << std::string(10'000, '\n');
-  session.register_table("t", "long.lines");
-  const auto row = session.sql("SELECT count(*), max(number) FROM t").rows().at(0);
-  EXPECT_EQ(row[0].integer(), 10'000);
-  EXPECT_EQ(row[1].integer(), 10'000);
+// Checks what the source does with columns, filters, limits and the rest against its full scan of
+// `t`. The queries come from the rows, so give it awkward ones.
+GRAFT_SOURCE_SUITE(Lines) {
+  std::ofstream file("suite.lines");
+  for (int i = 0; i < 100; ++i) file << "line " << i << "\nLINE 1\n\n100%_\r\n";
+  file.close();
+  session.load_plugin(PLUGIN_PATH);
+  session.register_table("t", "suite.lines");
 }
