@@ -49,7 +49,7 @@ void ContainerReader::restrict_to(uint64_t begin, uint64_t end) {
   read_ahead_ = block_read_ahead;
   end_ = std::min(end + marker_size, file_->size());
   if (begin + marker_size <= position_) return;  // the header's marker is the first
-  for (position_ = begin; position_ < end;) {
+  for (position_ = begin; position_ + marker_size < end_;) {
     const std::string_view bytes = peek(bytes_per_block + marker_size);
     if (const size_t found = bytes.find(marker_); found != std::string_view::npos) {
       position_ += found + marker_size;

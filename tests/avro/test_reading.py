@@ -179,7 +179,9 @@ class LargeFiles(AvroTest):
         schema, edge = record(text="string"), 256 << 10
         header = len(container(schema))
         for offset in range(-30, 4):
-            texts = ["x" * (edge - header + offset), "y", "z"]
-            blocks = [(1, encoded("string", text)) for text in texts]
-            self.open(self.saved(container(schema, *blocks)))
-            self.assertEqual(self.rows("SELECT left(text, 1) FROM t"), [["x"], ["y"], ["z"]])
+            long_text = "x" * (edge - header + offset)
+            for texts in ([long_text], [long_text, "y", "z"]):
+                self.open(
+                    self.saved(container(schema, *[(1, encoded("string", t)) for t in texts]))
+                )
+                self.assertEqual(self.rows("SELECT left(text, 1) FROM t"), [[t[0]] for t in texts])
