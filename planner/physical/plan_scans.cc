@@ -34,7 +34,7 @@ Candidate scan_with_filters(const Expr& condition, const Ref<ScanKind>& scan,
   // A test that can fail still prunes folders, through a copy that lets failing rows pass.
   for (const Expr& test : tests.pinned) {
     if (!deterministic(test)) break;
-    const Expr copy = PassOnError(substitute(test, in_schema));
+    const Expr copy = PassOnError(pushed_form(test));
     if (scan->relation->supports(copy) == FilterSupport::exact) pushed.push_back(copy);
   }
   if (pushed.empty()) return {};
