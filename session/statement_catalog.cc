@@ -1,6 +1,6 @@
 #include "graft/session/statement_catalog.h"
 
-#include "graft/session/statements/sources.h"
+#include "graft/session/tables/sources.h"
 
 namespace graft {
 
@@ -44,7 +44,6 @@ TableNames StatementCatalog::reads() const {
   for (const auto& [name, found] : seen_) {
     if (!found) continue;
     names.insert(found->key.name);
-    if (!found->table->place.empty()) names.insert(found->table->place);
     names.insert(found->table->cache_reads.begin(), found->table->cache_reads.end());
   }
   return names;

@@ -2,12 +2,13 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
-#include <absl/strings/strip.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <utility>
+
+#include "graft/files/paths.h"
 
 namespace graft {
 namespace {
@@ -30,13 +31,10 @@ std::string quoted_name(const TableName& name) {
 
 std::string place_of(const std::optional<std::string>& path) {
   if (!path) return "/\n";
-  if (absl::StrContains(*path, "://") && !path->starts_with("file:")) {
-    return "/" + std::string(absl::StripSuffix(*path, "/")) + "/";
-  }
-  namespace fs = std::filesystem;
+  const std::filesystem::path whole = files::whole_path(*path);
+  if (!files::scheme_of(whole.native()).empty()) return "/" + whole.string() + "/";
   std::error_code failure;
-  const fs::path whole = fs::absolute(absl::StripPrefix(*path, "file:"), failure);
-  const fs::path real = fs::weakly_canonical(whole, failure);
+  const std::filesystem::path real = std::filesystem::weakly_canonical(whole, failure);
   return (failure ? whole : real) / "";
 }
 

@@ -64,7 +64,7 @@ struct ViewText {
   std::string database;  // of the names in the query that have none
 };
 
-// A table or a view. Some parts are filled in on first use: see statements/sources.h.
+// A table or a view. Some parts are filled in on first use: see tables/sources.h.
 struct StoredTable {
   CatalogEntry definition;
   // After CACHE TABLE: the rows, and every name that they were computed from.
@@ -75,7 +75,6 @@ struct StoredTable {
   Exprs columns{};
   size_t partition_columns = 0;
   TableSource source{};
-  std::string place{};  // empty for a view, and for rows in memory
   std::string comment{};
   ViewText view_text{};
 

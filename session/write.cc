@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "graft/session/statements/sources.h"
+#include "graft/session/tables/sources.h"
 
 namespace graft {
 namespace {
@@ -77,7 +77,7 @@ void write_in_warehouse(QueryPlans& query, const DataSource& source, WriteReques
   }
   job.catalog().require_unchanged();
   writer->commit();
-  job.session().tables.drop_caches_at(statements::place_of(source, request.options));
+  job.session().tables.drop_caches_at(statements::place_written_by(source, request.options));
 }
 
 }  // namespace graft

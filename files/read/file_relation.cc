@@ -9,6 +9,7 @@
 
 #include "graft/algebra/algebra.h"
 #include "graft/files/read/partition_columns.h"
+#include "graft/files/stored_relation.h"
 
 namespace graft::files {
 namespace {
@@ -84,7 +85,7 @@ class PartitionedScanner final : public Scanner {
   std::vector<ColumnSource> sources_;
 };
 
-class FileRelation final : public Relation {
+class FileRelation final : public StoredRelation {
  public:
   FileRelation(const FileTable& table, std::span<const Listed> files, Context& context)
       : listing_(table.listing), partitions_(files, table.declared, table.zone) {
@@ -107,6 +108,8 @@ class FileRelation final : public Relation {
   }
 
   const Schema& schema() const override { return schema_; }
+  const std::string& path() const override { return listing_.path(); }
+  const Schema* partition_schema() const override { return &partitions_.schema(); }
   bool prunes_fields() const override { return reader_->prunes_fields(); }
   std::optional<uint64_t> version(Context& context) const override {
     return version_of(listing_, context);
@@ -180,11 +183,12 @@ class FileRelation final : public Relation {
 
 // A table with a declared schema that had no files when it was opened. Which of its columns are in
 // the names of folders is only known once it has some.
-class UnsettledRelation final : public Relation {
+class UnsettledRelation final : public StoredRelation {
  public:
   explicit UnsettledRelation(FileTable table) : table_(std::move(table)) {}
 
   const Schema& schema() const override { return table_.declared; }
+  const std::string& path() const override { return table_.listing.path(); }
   FilterSupport supports(const Expr& /*filter*/) const override { return FilterSupport::inexact; }
   std::optional<uint64_t> version(Context& context) const override {
     return version_of(table_.listing, context);

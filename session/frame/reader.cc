@@ -3,8 +3,8 @@
 #include "graft/algebra/interfaces/text_format.h"
 #include "graft/session/frame/frame.h"
 #include "graft/session/source_for_path.h"
-#include "graft/session/statements/sources.h"
 #include "graft/session/statements/statements.h"
+#include "graft/session/tables/sources.h"
 
 namespace graft {
 

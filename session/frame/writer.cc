@@ -4,8 +4,8 @@
 #include "graft/session/frame/deferred.h"
 #include "graft/session/frame/frame.h"
 #include "graft/session/state.h"
-#include "graft/session/statements/rows.h"
-#include "graft/session/statements/sources.h"
+#include "graft/session/tables/rows.h"
+#include "graft/session/tables/sources.h"
 #include "graft/session/write.h"
 
 namespace graft {

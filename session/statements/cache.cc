@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "graft/session/statements/columns.h"
-#include "graft/session/statements/sources.h"
+#include "graft/session/tables/columns.h"
+#include "graft/session/tables/sources.h"
 
 namespace graft::statements {
 namespace {
@@ -16,12 +16,8 @@ void fill_cache(const Job& job, const TableKey& key, StoredTable& table) {
       entry_for(materialize(query, query.schema()),
                 table.columns.empty() ? columns_of(job, query.analyzed()) : table.columns);
   table.cache_reads = job.catalog().reads();
-  if (!table.place.empty()) table.cache_reads.insert(table.place);
-  // parquet.`path`
   for (const auto& scan : collect(query.analyzed(), Scan, Scope::enter_nested)) {
-    const auto& address = scan->relation.address;
-    if (!address || address->source.empty()) continue;
-    table.cache_reads.insert(graft::place_of(address->arguments.at(0).bytes()));
+    if (const auto place = place_read_by(scan->relation)) table.cache_reads.insert(*place);
   }
 }
 

@@ -4,9 +4,9 @@
 
 #include <utility>
 
-#include "graft/session/statements/catalog_change.h"
-#include "graft/session/statements/new_table.h"
-#include "graft/session/statements/sources.h"
+#include "graft/session/tables/catalog_change.h"
+#include "graft/session/tables/new_table.h"
+#include "graft/session/tables/sources.h"
 
 namespace graft::statements {
 namespace {

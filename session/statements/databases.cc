@@ -1,7 +1,7 @@
 #include <absl/strings/ascii.h>
 
 #include "graft/algebra/plans/catalog_statements.h"
-#include "graft/session/statements/catalog_change.h"
+#include "graft/session/tables/catalog_change.h"
 
 namespace graft::statements {
 namespace {

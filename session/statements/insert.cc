@@ -1,4 +1,4 @@
-// INSERT, TRUNCATE and ADD COLUMNS: which rows a table is to have. rows.h stores them.
+// INSERT, TRUNCATE and ADD COLUMNS: which rows a table is to have. tables/rows.h stores them.
 
 #include <fmt/ranges.h>
 
@@ -7,10 +7,10 @@
 
 #include "graft/algebra/data/coercion.h"
 #include "graft/session/secrets.h"
-#include "graft/session/statements/catalog_change.h"
-#include "graft/session/statements/columns.h"
-#include "graft/session/statements/rows.h"
-#include "graft/session/statements/sources.h"
+#include "graft/session/tables/catalog_change.h"
+#include "graft/session/tables/columns.h"
+#include "graft/session/tables/rows.h"
+#include "graft/session/tables/sources.h"
 #include "graft/session/write.h"
 
 namespace graft::statements {

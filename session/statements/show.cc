@@ -11,9 +11,9 @@
 #include "graft/algebra/interfaces/expanded_function.h"
 #include "graft/algebra/interfaces/function.h"
 #include "graft/session/secrets.h"
-#include "graft/session/statements/columns.h"
-#include "graft/session/statements/sources.h"
-#include "graft/session/statements/table_text.h"
+#include "graft/session/tables/columns.h"
+#include "graft/session/tables/sources.h"
+#include "graft/session/tables/table_text.h"
 
 namespace graft::statements {
 namespace {

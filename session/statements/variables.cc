@@ -2,7 +2,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
-#include "graft/session/statements/columns.h"
+#include "graft/session/tables/columns.h"
 
 namespace graft::statements {
 namespace {

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "graft/algebra/plans/catalog_statements.h"
-#include "graft/session/statements/catalog_change.h"
-#include "graft/session/statements/sources.h"
+#include "graft/session/tables/catalog_change.h"
+#include "graft/session/tables/sources.h"
 #include "graft/session/warehouse/definitions.h"
 
 namespace graft::statements {

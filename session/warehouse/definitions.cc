@@ -4,8 +4,8 @@
 
 #include "graft/algebra/data/text.h"
 #include "graft/session/secrets.h"
-#include "graft/session/statements/columns.h"
-#include "graft/session/statements/table_text.h"
+#include "graft/session/tables/columns.h"
+#include "graft/session/tables/table_text.h"
 
 namespace graft::statements {
 namespace {

@@ -10,7 +10,8 @@
 #include <chrono>
 #include <thread>
 
-#include "graft/files/file_system.h"
+#include "graft/files/local_file_system.h"
+#include "graft/files/paths.h"
 #include "graft/session/warehouse/layout.h"
 
 namespace graft {
@@ -19,9 +20,12 @@ namespace fs = std::filesystem;
 using namespace warehouse_layout;
 
 Warehouse::Warehouse(const fs::path& folder, TableStore& tables)
-    : folder_(fs::absolute(folder)), tables_(tables) {
-  Context none;
-  files_ = file_system_for(folder_.string(), none);
+    : folder_(files::whole_path(folder.native())),
+      tables_(tables),
+      files_(files::local_file_system()) {
+  if (!files::scheme_of(folder_.native()).empty()) {
+    throw Error("INVALID_WAREHOUSE.NOT_A_WAREHOUSE", "A warehouse is a folder on this machine.");
+  }
   start_or_check();
   folder_ = fs::canonical(folder_);
   catch_up();
@@ -116,7 +120,13 @@ void Warehouse::Change::move(const fs::path& from, const fs::path& to) {
 void Warehouse::Change::put(const TableKey& key, bool view, std::string_view definition) {
   const fs::path staged = warehouse_.folder_ / staged_folder;
   warehouse_.write_file(staged / (view ? view_file : table_file), definition);
-  move(staged, warehouse_.folder_of(key));
+  // A table that was closed to others stays so.
+  const fs::path folder = warehouse_.folder_of(key);
+  warehouse_.files_->make_folder_like(folder, staged);
+  if (fs::exists(staged / data_folder)) {
+    warehouse_.files_->make_folder_like(folder / data_folder, staged / data_folder);
+  }
+  move(staged, folder);
 }
 
 void Warehouse::Change::rename(const TableKey& key, const TableKey& renamed) {

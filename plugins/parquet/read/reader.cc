@@ -3,6 +3,8 @@
 #include <mutex>
 #include <utility>
 
+#include "graft/algebra/data/text.h"
+#include "graft/algebra/interfaces/settings.h"
 #include "graft/algebra/interfaces/workers.h"
 #include "graft/plugins/parquet/read/scanner.h"
 #include "graft/plugins/parquet/read/statistics.h"
@@ -10,11 +12,17 @@
 namespace graft::parquet_source {
 namespace {
 
+bool merges_by_default(const Context& context) {
+  const auto* settings = context.find<const Settings>();
+  const auto value = settings ? settings->get("spark.sql.parquet.mergeSchema") : std::nullopt;
+  return !value || parse_boolean(*value).value_or(true);
+}
+
 class ParquetReader final : public FileReader {
  public:
   ParquetReader(const ReadRequest& request, Context& context)
       : schema_(request.schema), files_(with_footers(request.files, context)) {
-    const bool may_add = request.options.flag("mergeSchema").value_or(true);
+    const bool may_add = request.options.flag("mergeSchema").value_or(merges_by_default(context));
     for (const auto& [file, footer] : files_) {
       if (request.schema.empty()) merge_schema(*footer, file.path(), may_add, schema_);
       for (int number = 0; number < footer->metadata->num_row_groups(); ++number) {

@@ -1,7 +1,7 @@
 // What a table asks of each new row: NOT NULL, and the lengths of CHAR and VARCHAR.
 
 #include "graft/algebra/data/column_builder.h"
-#include "graft/session/statements/columns.h"
+#include "graft/session/tables/columns.h"
 
 namespace graft::statements {
 

@@ -1,10 +1,10 @@
-#include "graft/session/statements/columns.h"
+#include "graft/session/tables/columns.h"
 
 #include <absl/strings/match.h>
 
 #include "graft/algebra/data/coercion.h"
 #include "graft/algebra/plans/padded_columns.h"
-#include "graft/session/statements/sources.h"
+#include "graft/session/tables/sources.h"
 
 namespace graft::statements {
 namespace {

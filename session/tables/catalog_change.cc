@@ -1,4 +1,4 @@
-#include "graft/session/statements/catalog_change.h"
+#include "graft/session/tables/catalog_change.h"
 
 #include <utility>
 

@@ -1,12 +1,12 @@
-#include "graft/session/statements/rows.h"
+#include "graft/session/tables/rows.h"
 
 #include <absl/strings/match.h>
 
 #include <utility>
 
 #include "graft/session/secrets.h"
-#include "graft/session/statements/columns.h"
-#include "graft/session/statements/sources.h"
+#include "graft/session/tables/columns.h"
+#include "graft/session/tables/sources.h"
 #include "graft/session/write.h"
 
 namespace graft::statements {

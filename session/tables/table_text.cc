@@ -1,4 +1,4 @@
-#include "graft/session/statements/table_text.h"
+#include "graft/session/tables/table_text.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>

@@ -1,14 +1,12 @@
-#include "graft/session/statements/new_table.h"
+#include "graft/session/tables/new_table.h"
 
-#include <absl/strings/match.h>
-
-#include <filesystem>
 #include <numeric>
 #include <utility>
 
-#include "graft/session/statements/columns.h"
-#include "graft/session/statements/rows.h"
-#include "graft/session/statements/sources.h"
+#include "graft/files/paths.h"
+#include "graft/session/tables/columns.h"
+#include "graft/session/tables/rows.h"
+#include "graft/session/tables/sources.h"
 #include "graft/session/warehouse/definitions.h"
 
 namespace graft::statements {
@@ -41,14 +39,13 @@ bool stores_files(const Job& job, const std::string& source) {
 TableSource source_for(const Job& job, const std::string& name, const Options& options, Home own) {
   TableSource source{own, source_or_default(job, name), options};
   // A plain table in memory loads no module.
-  if (own == Home::memory && options.empty()) return source;
+  if (own == Home::memory && name.empty() && options.empty()) return source;
   const auto path = source.options.find("path");
   const bool has_path = path != source.options.end();
   if (has_path || !stores_files(job, source.name)) source.home = Home::external;
   // It is to mean the same from any working folder.
-  if (has_path && !path->second.empty() && !path->second.starts_with("file:") &&
-      !absl::StrContains(path->second, "://") && stores_files(job, source.name)) {
-    path->second = std::filesystem::absolute(path->second);
+  if (has_path && !path->second.empty() && stores_files(job, source.name)) {
+    path->second = files::whole_path(path->second);
   }
   return source;
 }
@@ -149,7 +146,6 @@ StoredTable new_source_view(const Job& job, const CreateSourceViewNode& create) 
   if (table.source.home == Home::memory && !table.columns.empty()) {
     fill_with_nothing(job, table);
   } else {
-    table.source.home = Home::external;
     open_new(job, table);
   }
   return table;

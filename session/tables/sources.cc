@@ -1,4 +1,4 @@
-#include "graft/session/statements/sources.h"
+#include "graft/session/tables/sources.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
@@ -6,8 +6,10 @@
 
 #include <utility>
 
+#include "graft/files/file_format.h"
+#include "graft/files/stored_relation.h"
 #include "graft/session/secrets.h"
-#include "graft/session/statements/columns.h"
+#include "graft/session/tables/columns.h"
 #include "graft/session/warehouse/definitions.h"
 
 namespace graft::statements {
@@ -21,9 +23,28 @@ std::shared_ptr<const Relation> open_relation(const StoredTable& table, Context&
   return source->open(with_secrets(table.source.options), schema, context);
 }
 
+bool has_same_name(const Field& one, const Field& other) {
+  return absl::EqualsIgnoreCase(one.name, other.name);
+}
+
+// Those of the folders, which must agree with any that are declared.
+Schema partition_keys(const StoredTable& table, const StoredRelation* files) {
+  Schema declared = schema_of(table.columns);
+  declared.erase(declared.begin(),
+                 declared.end() - static_cast<ptrdiff_t>(table.partition_columns));
+  const Schema* found = files ? files->partition_schema() : nullptr;
+  if (!found) return declared;
+  if (declared.empty() || std::ranges::equal(declared, *found, has_same_name)) return *found;
+  std::vector<std::string> names;
+  for (const Field& key : *found) names.push_back(key.name);
+  throw Error("CONFLICTING_PARTITION_COLUMN_NAMES",
+              fmt::format("The files in {} are partitioned by ({}), unlike the table.",
+                          files->path(), fmt::join(names, ", ")));
+}
+
 bool has_columns(const Relation& relation, const Exprs& columns) {
   return std::ranges::equal(relation.schema(), schema_of(columns), [](auto& found, auto& field) {
-    return absl::EqualsIgnoreCase(found.name, field.name) && found.type == field.type;
+    return has_same_name(found, field) && found.type == field.type;
   });
 }
 
@@ -42,8 +63,16 @@ std::shared_ptr<const DataSource> require_source(const std::string& name,
                           fmt::join(registry.names<DataSource>(), ", ")));
 }
 
-std::string place_of(const DataSource& source, const Options& options) {
-  return graft::place_of(source.stores_files() ? options.text("path") : std::nullopt);
+std::optional<std::string> place_read_by(const RelationRef& relation) {
+  const Relation* rows = relation.relation.get();
+  if (const auto* files = dynamic_cast<const StoredRelation*>(rows)) return place_of(files->path());
+  const bool is_computed = relation.address && !relation.address->function.empty();
+  if (is_computed || dynamic_cast<const MemoryTable*>(rows)) return std::nullopt;
+  return place_of(std::nullopt);
+}
+
+std::string place_written_by(const DataSource& source, const Options& options) {
+  return place_of(dynamic_cast<const FileFormat*>(&source) ? options.text("path") : std::nullopt);
 }
 
 TableStore::Found defined(const TableStore::Found& found, SessionState& session, Context& context) {
@@ -67,44 +96,32 @@ TableStore::Found opened(const TableStore::Found& found, SessionState& session, 
                             found.key.name, to_sql(DataType::structure(relation->schema()))));
   }
   table.definition = entry_for(std::move(relation), table.columns);
-  table.place =
-      place_of(*require_source(table.source.name, session.registry), table.source.options);
   return session.tables.fill_in(known, std::move(table));
 }
 
 void open_new(const Job& job, StoredTable& table) {
-  const auto source = require_source(table.source.name, job.session().registry);
-  auto relation = open_relation(table, job.context());
-  if (source->stores_files() || !table.columns.empty()) {
-    // The files' partition columns come last, wherever they were declared.
+  const auto relation = open_relation(table, job.context());
+  const auto* files = dynamic_cast<const StoredRelation*>(relation.get());
+  if (files || !table.columns.empty()) {
+    const Schema keys = partition_keys(table, files);
     Exprs columns;
-    for (const Field& field : relation->schema()) {
+    const auto add = [&](const Field& field) {
       const auto declared = position_of(field.name, table.columns);
       columns.push_back(declared ? table.columns[*declared]
                                  : plain_column({field.name, field.type}));
+    };
+    for (const Field& field : relation->schema()) {
+      const auto is_field = [&](const Field& key) { return has_same_name(key, field); };
+      if (std::ranges::none_of(keys, is_field)) add(field);
     }
+    std::ranges::for_each(keys, add);
     table.columns = std::move(columns);
+    table.partition_columns = keys.size();
   }
-  table.definition = entry_for(std::move(relation), table.columns);
-  table.place = place_of(*source, table.source.options);
-}
-
-GRAFT_RULE_TO(RunRefresh, Outcome, .mandatory = true) {
-  GRAFT_CASE((name), RefreshTable(name)) {
-    TableStore& tables = context.get<Job>().session().tables;
-    const auto lock = tables.lock_for_change();
-    const auto [key, found] = require_table(name, tables);
-    StoredTable table = *found;
-    table.cache = {};
-    table.cache_reads = {};
-    if (table.source.home != Home::memory && !table.source.name.empty()) table.definition = {};
-    tables.put(key, std::move(table));
-    return Result{};
-  };
-  GRAFT_CASE((path), RefreshPath(path)) {
-    context.get<Job>().session().tables.drop_caches_at(graft::place_of(path));
-    return Result{};
-  };
+  // Or else it is opened again, with its columns in their new order.
+  if (table.columns.empty() || has_columns(*relation, table.columns)) {
+    table.definition = entry_for(relation, table.columns);
+  }
 }
 
 }  // namespace graft::statements
