@@ -79,11 +79,10 @@ struct Converter::Target {
   TypeId id;
   DataType type;
   SparseColumn column;
-  uint64_t last_object = 0;   // in which its key was seen
-  size_t elements = 0;        // of a list
-  std::vector<Target> parts;  // a struct's fields, or a list's element
-  // Of a struct. The keys after its own are some that it lacks, so that they are foreseen too.
-  std::unique_ptr<Keys> keys;
+  uint64_t last_object = 0;    // in which its key was seen
+  size_t elements = 0;         // of a list
+  std::vector<Target> parts;   // a struct's fields, or a list's element
+  std::unique_ptr<Keys> keys;  // of a struct: its own, then unused ones
   std::vector<size_t> field_of_key;
 };
 
@@ -165,7 +164,6 @@ Converter::Fit Converter::convert_rare(const Item& item, Target& target, size_t 
 }
 
 Converter::Fit Converter::convert_fields(const Item& object, Target& target, size_t row) {
-  constexpr size_t max_other_keys = 4096;
   const uint64_t serial = ++objects_;
   Keys& keys = *target.keys;
   const size_t own_keys = target.field_of_key.size();
@@ -173,13 +171,8 @@ Converter::Fit Converter::convert_fields(const Item& object, Target& target, siz
   Fit fit = Fit::whole;
   uint32_t number = Keys::none;
   for (const Item& member : object) {
-    number = keys.find(member.key, number);
-    if (number >= own_keys) {
-      if (number == Keys::none && keys.size() < own_keys + max_other_keys) {
-        number = keys.add(member.key);
-      }
-      continue;
-    }
+    number = keys.follow(member.key, number, own_keys + Keys::max_unused);
+    if (number >= own_keys) continue;
     Target& field = target.parts[target.field_of_key[number]];
     if (&field == text_field_) continue;
     if (std::exchange(field.last_object, serial) == serial) [[unlikely]] {

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "graft/algebra/interfaces/text_format.h"
+#include "graft/plugins/json/keys.h"
 #include "graft/plugins/json/numbers.h"
 #include "graft/plugins/json/tokens.h"
 
@@ -52,10 +53,15 @@ std::optional<Kind> kind_of_word(std::string_view word, const Leniency& leniency
 }
 
 std::string_view fault_of_word(std::string_view word) {
-  if (word.empty()) return "expected a value";
+  if (word.empty()) return "a value is missing";
   return kind_of_number(word, {.leading_zeros = true})
              ? "a number starts with a zero (see allowNumericLeadingZeros)"
              : "this is not a number, true, false, null or a string in quotes";
+}
+
+std::string_view fault_of_key(char first) {
+  return first == '}' ? "a comma has no key after it"
+                      : "expected a key in quotes (see allowUnquotedFieldNames)";
 }
 
 }  // namespace
@@ -99,9 +105,17 @@ class DocumentParser::State {
     const bool is_valid = read(tokens);
     end = tokens.position() - text_.data();
     error = tokens.error();
+    was_standard &= !is_valid;
     return is_valid ? items_.get() : nullptr;
   }
 
+  void keep_only(std::span<const Field> members) {
+    keys_.emplace();
+    for (const Field& member : members) keys_->add(member.name);
+    wanted_keys_ = keys_->size();
+  }
+
+  bool was_standard = true;
   size_t end = 0;
   SyntaxError error;
 
@@ -115,15 +129,17 @@ class DocumentParser::State {
     if (escape_ < start) escape_ = IndexedTokens::first_escape(text_, start);
     indexer_.forget_strings();
     IndexedTokens tokens(text_, tokens_.data(), &tokens_.back(), escape_, indexer_);
-    if ((tokens.peek() != '{' && tokens.peek() != '[') || !read(tokens)) return false;
+    if (tokens.peek() != '{' && tokens.peek() != '[') return false;
+    if (!(keys_ ? read<true>(tokens) : read(tokens))) return false;
     tokens_ = tokens_.subspan(tokens.at() - tokens_.data());
     end = offset + items_[0].text.size();
     return true;
   }
 
   // Inlined, so that the tokens' state stays in registers.
-  template <class Tokens>
+  template <bool skips = false, class Tokens>
   [[gnu::always_inline]] bool read(Tokens& in) {
+    [[maybe_unused]] uint32_t key = Keys::none;
     uint32_t count = 0;
     uint32_t parent = 0;  // while it is open, its `span` holds its own parent
     size_t depth = 0;
@@ -133,11 +149,16 @@ class DocumentParser::State {
       Item& item = items_[count++];
       item = {};
       if (closer == '}') {
-        if (!in.name(item.key)) return in.fail("expected a key in quotes");
+        if (!in.name(item.key)) return in.fail(fault_of_key(in.peek()));
         if (in.peek() != ':') return in.fail("expected `:`");
         in.skip_mark();
       }
-      if (const char first = in.peek(); first == '{' || first == '[') {
+      bool is_skipped = false;
+      if constexpr (skips)
+        is_skipped = depth == 1 && closer == '}' && !find_wanted_member(in, item.key, key);
+      if (is_skipped) {
+        --count;
+      } else if (const char first = in.peek(); first == '{' || first == '[') {
         if (++depth > max_depth) return in.fail("values nest more than 1,000 levels deep");
         item.kind = first == '{' ? Kind::object : Kind::array;
         item.text = {in.position(), 1};
@@ -161,6 +182,20 @@ class DocumentParser::State {
         if (--depth == 0) return true;
         closer = closer_of(items_[parent]);
       }
+      in.skip_mark();
+    }
+  }
+
+  // From the value under `name` to the first wanted one, or else to the end of the object.
+  [[gnu::always_inline]] bool find_wanted_member(IndexedTokens& in, std::string_view& name,
+                                                 uint32_t& key) {
+    for (;;) {
+      key = keys_->follow(name, key, wanted_keys_ + Keys::max_unused);
+      if (key < wanted_keys_) return true;
+      in.skip_value();
+      if (in.peek() != ',') return false;
+      in.skip_mark();
+      if (!in.name(name) || in.peek() != ':') return false;
       in.skip_mark();
     }
   }
@@ -197,6 +232,8 @@ class DocumentParser::State {
   const char* escape_ = nullptr;      // no backslash lies between them and this
   std::shared_ptr<Item[]> items_;
   size_t capacity_ = 0;
+  std::optional<Keys> keys_;  // at the top: the wanted ones, then others
+  size_t wanted_keys_ = 0;
 };
 
 DocumentParser::DocumentParser(Leniency leniency) : state_(std::make_unique<State>(leniency)) {}
@@ -204,6 +241,8 @@ DocumentParser::~DocumentParser() = default;
 const Item* DocumentParser::parse(std::string_view text) { return state_->parse(text); }
 void DocumentParser::load(std::string_view text) { state_->load(text); }
 const Item* DocumentParser::parse_at(size_t offset) { return state_->parse_at(offset); }
+void DocumentParser::keep_only(std::span<const Field> members) { state_->keep_only(members); }
+bool DocumentParser::was_standard() const { return state_->was_standard; }
 size_t DocumentParser::end() const { return state_->end; }
 const SyntaxError& DocumentParser::error() const { return state_->error; }
 

@@ -4,9 +4,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "graft/algebra/data/type.h"
 #include "graft/algebra/interfaces/options.h"
 
 namespace graft::json {
@@ -77,6 +79,12 @@ class DocumentParser {
   // Where that value ended, or else what is wrong with it.
   size_t end() const;
   const SyntaxError& error() const;
+
+  // For text that is known to be standard: from now on, the other members of an object at the top
+  // may be left out, unchecked.
+  void keep_only(std::span<const Field> members);
+  // Whether all the values so far were standard enough for that.
+  bool was_standard() const;
 
  private:
   class State;

@@ -54,11 +54,9 @@ struct NumberRange {
 // All that was seen in one place: at the top, under one key, or in the arrays of one place.
 struct TypeGuess::Shape {
   struct Members {
-    Shape& named(std::string_view key) { return shapes[add(key)]; }
-    uint32_t add(std::string_view key) {
-      const uint32_t number = keys.add(key);
-      shapes.resize(keys.size());
-      return number;
+    Shape& named(std::string_view key) { return at(keys.add(key)); }
+    Shape& at(uint32_t number) {
+      return number == shapes.size() ? shapes.emplace_back() : shapes[number];
     }
 
     Keys keys;
@@ -85,9 +83,8 @@ struct TypeGuess::Shape {
     Members& inside = members();
     uint32_t number = Keys::none;
     for (const Item& member : item) {
-      number = inside.keys.find(member.key, number);
-      if (number == Keys::none) number = inside.add(member.key);
-      inside.shapes[number].see(member, rules);
+      number = inside.keys.follow(member.key, number);
+      inside.at(number).see(member, rules);
     }
   }
 

@@ -15,6 +15,8 @@ namespace graft::json {
 class Keys {
  public:
   static constexpr uint32_t none = UINT32_MAX;
+  // How many keys a reader learns that it has no use for, so that it foresees those after them.
+  static constexpr size_t max_unused = 4096;
 
   Keys() = default;
   Keys(Keys&&) = default;
@@ -34,12 +36,14 @@ class Keys {
     return entry->second;
   }
 
-  // For an item's key. `previous` is the number of the one before it in its object, or none.
-  [[gnu::always_inline]] uint32_t find(std::string_view key, uint32_t previous) {
-    uint32_t& guess = previous == none ? first_ : names_[previous].follower;
+  // As add(), for an item's key. `previous` is the number of the one before it in its object, or
+  // none. Once it has `limit` keys, a new one gives none.
+  [[gnu::always_inline]] uint32_t follow(std::string_view key, uint32_t previous,
+                                         size_t limit = none) {
+    const uint32_t guess = follower_of(previous);
     if (guess != none && names_[guess].is(key)) [[likely]]
       return guess;
-    return guess = look_up(key);
+    return look_up(key, previous, limit);
   }
 
  private:
@@ -65,9 +69,12 @@ class Keys {
     uint32_t follower = none;
   };
 
-  [[gnu::noinline]] uint32_t look_up(std::string_view key) const {
-    const auto found = numbers_.find(key);
-    return found == numbers_.end() ? none : found->second;
+  uint32_t& follower_of(uint32_t key) { return key == none ? first_ : names_[key].follower; }
+
+  [[gnu::noinline]] uint32_t look_up(std::string_view key, uint32_t previous, size_t limit) {
+    if (size() >= limit && !numbers_.contains(key)) return none;
+    const uint32_t number = add(key);
+    return follower_of(previous) = number;
   }
 
   absl::node_hash_map<std::string, uint32_t> numbers_;

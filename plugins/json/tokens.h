@@ -79,6 +79,17 @@ class IndexedTokens {
     return is_valid;
   }
   bool name(std::string_view& text) { return peek() == '"' && string(text); }
+  // Checks nothing.
+  void skip_value() {
+    int depth = 0;
+    do {
+      // `[` and `]` differ from `{` and `}` in this bit only.
+      const int mark = peek() | 0x20;
+      depth += int{mark == '{'} - int{mark == '}'};
+    } while (at_ < end_ && ++at_ < end_ && depth > 0);
+    if (escape_ < position()) [[unlikely]]
+      escape_ = first_escape(text_, position());
+  }
   // The other reader will say why.
   bool fail(std::string_view /*cause*/, const char* /*place*/ = nullptr) const { return false; }
 

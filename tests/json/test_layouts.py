@@ -69,6 +69,11 @@ class Layouts(JsonCase):
                 with self.subTest(name, schema=schema):
                     self.assertTrue(self.rows(content, sql, schema) == expected)
 
+    def test_members_that_are_passed_over(self):
+        text = lines([{"a": [{"b": "}\n"}], "b": "\t", "c": "]"}, {}, {"c": {}}, {"b": "x"}])
+        self.assertEqual(self.rows(text, "SELECT b FROM t"), [["\t"], [None], [None], ["x"]])
+        self.assertEqual(self.rows("""{"b":2,"a":'x,"b":1,"c":y'}""", "SELECT b FROM t"), [["2"]])
+
     def test_large_array_in_little_memory(self):
         record = json.dumps({"a": 1, "b": "x" * 200})
         path = self.file("[" + ",".join([record] * 200_000) + "]")

@@ -45,14 +45,17 @@ class JsonScanner : public FileScanner {
         workers_(&workers) {}
 
   const DataFiles& files() const { return files_; }
-  void add(size_t file, Part part) { parts_.emplace_back(file, part); }
+  void add(size_t file, Part part, bool skips_members) {
+    parts_.push_back({file, part, skips_members});
+  }
 
   size_t partitions() const override { return parts_.size(); }
-  size_t file_of(size_t partition) const override { return parts_[partition].first; }
+  size_t file_of(size_t partition) const override { return parts_[partition].file; }
 
   void read(size_t partition, Emit emit) const override {
     const TextFile text(files_[file_of(partition)], options_->encoding);
-    RecordReader reader(text, parts_[partition].second, options_->conversion.leniency);
+    RecordReader reader(text, parts_[partition].part, options_->conversion.leniency);
+    if (parts_[partition].skips_members) reader.parser().keep_only(record_.fields());
     Converter converter(record_, options_->conversion, text_field(record_.fields(), *options_));
     std::vector<uint32_t> kept;
     while (const auto record = reader.next()) {
@@ -68,6 +71,12 @@ class JsonScanner : public FileScanner {
   }
 
  private:
+  struct Partition {
+    size_t file;
+    Part part;
+    bool skips_members;
+  };
+
   bool flush(Converter& converter, std::vector<uint32_t>& kept, Emit emit) const {
     workers_->check_cancelled();
     const Column records = converter.finish();
@@ -83,7 +92,7 @@ class JsonScanner : public FileScanner {
   Ordinals columns_;
   const ReadOptions* options_;
   const Workers* workers_;
-  std::vector<std::pair<size_t, Part>> parts_;
+  std::vector<Partition> parts_;
 };
 
 class JsonReader : public FileReader {
@@ -109,6 +118,7 @@ class JsonReader : public FileReader {
       const Field& field = schema_[std::exchange(columns[i], i)];
       fields.push_back({field.name, request.types.empty() ? field.type : request.types[i]});
     }
+    const bool is_narrow = fields.size() < schema_.size();
     const Workers& workers = workers_in(request.context);
     auto scanner =
         std::make_unique<JsonScanner>(std::move(files), DataType::structure(std::move(fields)),
@@ -119,7 +129,7 @@ class JsonReader : public FileReader {
         if (!fresh.is_certain) survey({&file, 1}, {&fresh, 1}, options_, workers, nullptr);
         return fresh;
       });
-      for (const Part& part : known->parts) scanner->add(i, part);
+      for (const Part& part : known->parts) scanner->add(i, part, is_narrow && known->is_standard);
       ++i;
     }
     return scanner;

@@ -142,6 +142,9 @@ std::optional<Record> RecordReader::malformed(size_t start, In in, SyntaxError f
   // An array goes on only if it has lines of its own for its records.
   in_ = in != In::file && indent && end != npos ? In::new_array : In::file;
   fault_ = fault;
+  if (const auto opener = block_.substr(fault.offset, 2); opener == "//" || opener == "/*") {
+    fault_.cause = "JSON has no comments (see allowComments)";
+  }
   if (fault.at_end) fault_.cause = "the file ends inside a value, so it may have been cut short";
   return Record{nullptr, block_.substr(start, at_ - start)};
 }

@@ -45,6 +45,8 @@ class RecordReader {
   // After the last record given.
   Position position() const { return {reader_.offset() + at_, in_}; }
 
+  DocumentParser& parser() { return parser_; }
+
   // Why the last record was malformed, and where.
   uint64_t fault_offset() const { return reader_.offset() + fault_.offset; }
   Error fault() const;

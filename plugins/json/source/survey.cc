@@ -10,6 +10,7 @@ namespace {
 struct Findings {
   TypeGuess guess;
   uint64_t records = 0;
+  bool is_standard = true;
   Position end{};
   std::exception_ptr error{};
 };
@@ -23,8 +24,8 @@ class Survey {
          const Workers& workers, TypeGuess* guess)
       : options_(&options), workers_(&workers), guess_(guess) {
     for (size_t i = 0; i < files.size(); ++i) {
-      for (Part& part : splits[i].parts) tasks_.push_back({&files[i], &part});
-      splits[i].is_certain = true;
+      for (Part& part : splits[i].parts) tasks_.push_back({&files[i], &splits[i], &part});
+      splits[i].is_certain = splits[i].is_standard = true;
     }
   }
 
@@ -43,6 +44,7 @@ class Survey {
  private:
   struct Task {
     const DataFile* file;
+    Split* split;
     Part* part;
     std::optional<Findings> findings{};
   };
@@ -54,6 +56,7 @@ class Survey {
       RecordReader reader(text, *task.part, options_->conversion.leniency);
       while (const auto record = reader.next()) {
         if (++found.records % batch_capacity == 0) workers_->check_cancelled();
+        found.is_standard &= record->object != nullptr;
         if (record->object) {
           if (guess_) found.guess.see(*record->object);
         } else if (options_->mode == Mode::fail) {
@@ -62,6 +65,7 @@ class Survey {
           found.guess.see_text_field(options_->corrupt_column);
         }
       }
+      found.is_standard &= reader.parser().was_standard();
       found.end = reader.position();
     } catch (const Error&) {
       found.error = std::current_exception();
@@ -77,6 +81,7 @@ class Survey {
     has_failed_ = found.error != nullptr;
     if (has_failed_) std::rethrow_exception(found.error);
     if (guess_) guess_->merge(std::move(found.guess));
+    task.split->is_standard &= found.is_standard;
     records_ += found.records;
     reached_ = found.end;
   }
