@@ -17,14 +17,9 @@
 namespace graft::avro {
 namespace {
 
-constexpr size_t max_block_size = INT32_MAX;  // as in Avro's Java library
 constexpr size_t growth = 64 << 10;
 
 Fault undecodable() { return damage("a compressed block is damaged"); }
-
-void check_size(size_t bytes) {
-  if (bytes > max_block_size) throw damage("a block has more than 2 GB");
-}
 
 // Given valid arguments, a compressor can fail only for lack of memory.
 void check_allocated(bool succeeded) {
@@ -37,7 +32,6 @@ std::string_view unchanged(std::string_view block, Output& /*scratch*/) { return
 template <class Stream, class Step>
 std::string_view pump(Stream& stream, std::string_view block, Output& out, int finished,
                       Step step) {
-  check_size(block.size());
   stream.next_in = reinterpret_cast<decltype(stream.next_in)>(const_cast<char*>(block.data()));
   stream.avail_in = static_cast<unsigned>(block.size());
   while (true) {
@@ -45,7 +39,7 @@ std::string_view pump(Stream& stream, std::string_view block, Output& out, int f
     stream.avail_out = growth;
     const int status = step();
     out.advance(growth - stream.avail_out);
-    check_size(out.size());
+    check_block_size(out.size());
     if (status == finished) return out.view();
     if (status < 0 || stream.avail_out > 0) throw undecodable();
   }
@@ -90,7 +84,6 @@ uint32_t checksum(std::string_view bytes) {
 }
 
 std::string_view to_snappy(std::string_view block, Output& out) {
-  check_size(block.size());
   char* room = out.room(snappy::MaxCompressedLength(block.size())).data();
   size_t size = 0;
   snappy::RawCompress(block.data(), block.size(), room, &size);
@@ -116,7 +109,6 @@ std::string_view from_snappy(std::string_view block, Output& out) {
 }
 
 std::string_view to_zstandard(std::string_view block, Output& out) {
-  check_size(block.size());
   const std::span room = out.room(ZSTD_compressBound(block.size()));
   const size_t size =
       ZSTD_compress(room.data(), room.size(), block.data(), block.size(), ZSTD_CLEVEL_DEFAULT);
@@ -136,7 +128,7 @@ std::string_view from_zstandard(std::string_view block, Output& out) {
     ZSTD_outBuffer to{room.data(), room.size(), 0};
     const size_t pending = ZSTD_decompressStream(stream, &to, &from);
     out.advance(to.pos);
-    check_size(out.size());
+    check_block_size(out.size());
     const bool used_up = from.pos == from.size;
     if (pending == 0 && used_up) return out.view();
     if (ZSTD_isError(pending) || (used_up && to.pos < to.size)) throw undecodable();
@@ -162,6 +154,10 @@ const Codec& find_codec(std::string_view Codec::* spelling, std::string_view nam
 }
 
 }  // namespace
+
+void check_block_size(uint64_t bytes) {
+  if (bytes > INT32_MAX) throw damage("a block has more than 2 GB");
+}
 
 const Codec& codec_in_header(std::string_view name) { return find_codec(&Codec::name, name); }
 const Codec& codec_for_option(std::string_view option) {

@@ -15,6 +15,9 @@ struct Codec {
   std::string_view (*decompress)(std::string_view block, Output& scratch);
 };
 
+// Throws for more than 2 GB, as Avro's Java library does.
+void check_block_size(uint64_t bytes);
+
 const Codec& codec_in_header(std::string_view name);
 const Codec& codec_for_option(std::string_view option);
 

@@ -45,6 +45,13 @@ bool ContainerReader::has_julian_dates() const {
          metadata("org.apache.spark.version").value_or("").starts_with("2.");
 }
 
+double ContainerReader::rows_per_byte() {
+  if (position_ >= end_) return 0;
+  Input counts(peek(2 * max_long_bytes));
+  const auto rows = static_cast<double>(std::max<int64_t>(counts.read_long(), 0));
+  return rows / (static_cast<double>(std::max<int64_t>(counts.read_long(), 0)) + marker_size);
+}
+
 void ContainerReader::restrict_to(uint64_t begin, uint64_t end) {
   read_ahead_ = block_read_ahead;
   end_ = std::min(end + marker_size, file_->size());
@@ -73,7 +80,7 @@ std::optional<Block> ContainerReader::next_block() {
     throw damage(fmt::format("the block at byte {} does not end with the file's marker", start));
   }
   decompressed_.clear();
-  return Block{rows, codec_->decompress(stored.substr(0, size), decompressed_), position_ - start};
+  return Block{rows, codec_->decompress(stored.substr(0, size), decompressed_)};
 }
 
 std::string_view ContainerReader::peek(uint64_t size) {
@@ -91,6 +98,7 @@ std::string_view ContainerReader::peek(uint64_t size) {
 
 std::string_view ContainerReader::take(uint64_t size) {
   if (size > file_->size() - position_) throw cut_short();
+  check_block_size(size);
   const std::string_view bytes = peek(size);
   position_ += size;
   return bytes;
@@ -131,6 +139,7 @@ void ContainerWriter::close() {
 }
 
 void ContainerWriter::write_block() {
+  check_block_size(block_.size());
   compressed_.clear();
   framed_.clear();
   framed_.write_count(std::exchange(rows_, 0));

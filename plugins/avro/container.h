@@ -18,7 +18,6 @@ namespace graft::avro {
 struct Block {
   uint64_t rows = 0;
   std::string_view bytes;  // decompressed
-  uint64_t stored_size = 0;
 };
 
 class ContainerReader {
@@ -30,6 +29,8 @@ class ContainerReader {
   // Whether old dates are in the Julian calendar, as Spark 2 wrote them.
   bool has_julian_dates() const;
 
+  // In the next block, which it leaves unread.
+  double rows_per_byte();
   // Keeps to the blocks that follow a marker which starts in this range of the file.
   void restrict_to(uint64_t begin, uint64_t end);
   // It lasts until the next call.

@@ -122,16 +122,15 @@ DataType type_in(std::span<const DataFile> files, const Workers& workers) {
 }
 
 // As if all were like the first block of the largest file.
-double estimate_rows(const DataFiles& files) {
+std::optional<double> estimate_rows(const DataFiles& files) {
   if (files.empty()) return 0;
   const DataFile& largest =
       *std::ranges::max_element(files, {}, [](const DataFile& file) { return file.info.size; });
-  return reading(largest, [&] {
-    const auto block = ContainerReader(largest.open()).next_block();
-    if (!block) return 0.0;
-    return static_cast<double>(block->rows) / static_cast<double>(block->stored_size) *
-           static_cast<double>(total_size(files));
-  });
+  try {
+    return ContainerReader(largest.open()).rows_per_byte() * static_cast<double>(total_size(files));
+  } catch (const Fault&) {
+    return std::nullopt;  // damage is for the queries that read this file to report
+  }
 }
 
 class AvroReader final : public FileReader {
@@ -165,7 +164,7 @@ class AvroReader final : public FileReader {
  private:
   Schema schema_;
   TypeRef expected_;
-  double rows_ = 0;
+  std::optional<double> rows_;
 };
 
 }  // namespace
