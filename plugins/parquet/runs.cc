@@ -130,6 +130,19 @@ void RunReader::read(uint32_t* out, size_t count) {
   }
 }
 
+void RunReader::pick(std::span<const uint32_t> places, uint32_t* __restrict out, size_t count) {
+  const uint64_t mask = (1ULL << width_) - 1;
+  for (size_t passed = 0, i = 0; passed < count;) {
+    const size_t taken = in_run(count - passed);
+    for (; i < places.size() && places[i] < passed + taken; ++i) {
+      const size_t bit = (done_ + places[i] - passed) * width_;
+      out[i] = packed_ ? load<uint64_t>(packed_ + bit / 8) >> bit % 8 & mask : repeated_;
+    }
+    done_ += taken;
+    passed += taken;
+  }
+}
+
 void RunReader::skip(size_t count) {
   while (count > 0) {
     const size_t taken = in_run(count);

@@ -23,6 +23,8 @@ class RunReader {
 
   // `out` has room for seven numbers more.
   void read(uint32_t* out, size_t count);
+  // Passes `count` numbers, and unpacks only those at these places, which ascend.
+  void pick(std::span<const uint32_t> places, uint32_t* out, size_t count);
   void skip(size_t count);
   // Whether the next `count` numbers are one run of `number`.
   bool repeats(uint32_t number, size_t count);

@@ -80,6 +80,14 @@ class Reading(ParquetTest):
                     written = self.write(f"SELECT * FROM t WHERE {condition}")
                     self.assert_holds(written, table.filter(mask))
 
+    def test_threads_share_one_large_row_group(self):
+        rows = 600_001
+        lists = pa.ListArray.from_arrays(range(rows + 1), pa.array(range(rows)))
+        self.start("--threads", "2")
+        self.view(self.save({"n": lists.values, "l": lists}))
+        query = "SELECT count(*), sum(n) FROM t WHERE n >= 7 AND n = l[0]"
+        self.assertEqual(self.rows(query), [[str(rows - 7), str(sum(range(7, rows)))]])
+
     def test_the_legacy_calendar(self):
         def legacy(values, kind, notes):
             table = pa.table({"c": pa.array(values, kind)}).replace_schema_metadata(notes)

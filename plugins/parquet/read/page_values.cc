@@ -53,7 +53,13 @@ OpenColumn PageValues::read(size_t count, Selection chosen) {
   uint32_t few[batch_capacity + 8];
   const auto many = count > batch_capacity ? allocate<uint32_t>(count) : nullptr;
   uint32_t* codes = many ? many.get() : few;
-  codes_.read(codes, count);
+  if (chosen.rows && chosen.size < count / 4) {
+    codes_.pick({chosen.rows, chosen.size}, codes, count);
+    count = chosen.size;
+    chosen = Selection::all(count);
+  } else {
+    codes_.read(codes, count);
+  }
   if (greatest(codes, count) >= dictionary_->size) {
     throw std::range_error("a dictionary code is out of range");
   }

@@ -3,6 +3,8 @@
 #include <arrow/buffer.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/util/compression.h>
+#include <snappy.h>
+#include <sys/uio.h>
 
 #include <algorithm>
 #include <stdexcept>
@@ -33,6 +35,22 @@ int64_t uncompressed_size(std::string_view header) {
     shift += 7;
   }
   return -1;
+}
+
+bool decompress_into(arrow::util::Codec& codec, std::string_view bytes, std::span<char> out) {
+  if (codec.compression_type() == arrow::Compression::SNAPPY) {
+    // Arrow calls RawUncompress, which in conda-forge's build makes three calls for each element
+    // and is up to 1.7 times slower.
+    size_t size = 0;
+    const iovec whole{out.data(), out.size()};
+    return snappy::GetUncompressedLength(bytes.data(), bytes.size(), &size) && size == out.size() &&
+           snappy::RawUncompressToIOVec(bytes.data(), bytes.size(), &whole, 1);
+  }
+  PARQUET_ASSIGN_OR_THROW(
+      const int64_t size,
+      codec.Decompress(std::ssize(bytes), reinterpret_cast<const uint8_t*>(bytes.data()),
+                       std::ssize(out), reinterpret_cast<uint8_t*>(out.data())));
+  return size == std::ssize(out);
 }
 
 }  // namespace
@@ -158,13 +176,10 @@ PageBytes Pages::decompress(std::string_view bytes, int64_t size, Owner owner) {
   if (!codec_ || bytes.empty() || size == 0)
     return {size == 0 ? bytes.substr(0, 0) : bytes, std::move(owner)};
   if (size < 0) throw std::range_error("a page's header is damaged");
-  auto memory = allocate<uint8_t>(size);
-  PARQUET_ASSIGN_OR_THROW(
-      const int64_t found,
-      codec_->Decompress(std::ssize(bytes), reinterpret_cast<const uint8_t*>(bytes.data()), size,
-                         memory.get()));
-  if (found != size) throw std::range_error("a page is not as long as its header says");
-  return {{reinterpret_cast<const char*>(memory.get()), static_cast<size_t>(size)}, memory};
+  auto memory = allocate<char>(size);
+  const std::span out(memory.get(), size);
+  if (!decompress_into(*codec_, bytes, out)) throw std::range_error("a page does not decompress");
+  return {{out.data(), out.size()}, std::move(memory)};
 }
 
 }  // namespace graft::parquet_source

@@ -15,8 +15,13 @@ using Physical = parquet::Type;
 [[noreturn]] void too_few() { throw std::range_error("a page has too few values"); }
 
 template <class T>
-OpenColumn copy_numbers(DataType type, const char* bytes, Selection chosen) {
+OpenColumn numbers(DataType type, const char* bytes, Selection chosen, const Owner& owner) {
   auto column = new_column(type, chosen.size);
+  if (!chosen.rows && reinterpret_cast<uintptr_t>(bytes) % alignof(T) == 0) {
+    column->data = bytes;
+    column->owners.push_back(owner);
+    return column;
+  }
   T* __restrict out = column->allocate_data<T>(chosen.size);
   if (!chosen.rows) {
     std::memcpy(out, bytes, chosen.size * sizeof(T));
@@ -63,15 +68,15 @@ OpenColumn PlainValues::read(size_t count, Selection chosen) {
 OpenColumn PlainValues::read_stored(size_t count, Selection chosen) {
   switch (leaf_->stored->descriptor->physical_type()) {
     case Physical::BOOLEAN:
-      return copy_numbers<int8_t>(TypeId::boolean, pass_fixed(count).data(), chosen);
+      return numbers<int8_t>(TypeId::boolean, pass_fixed(count).data(), chosen, owner_);
     case Physical::INT32:
-      return copy_numbers<int32_t>(TypeId::integer, pass_fixed(count).data(), chosen);
+      return numbers<int32_t>(TypeId::integer, pass_fixed(count).data(), chosen, owner_);
     case Physical::INT64:
-      return copy_numbers<int64_t>(TypeId::bigint, pass_fixed(count).data(), chosen);
+      return numbers<int64_t>(TypeId::bigint, pass_fixed(count).data(), chosen, owner_);
     case Physical::FLOAT:
-      return copy_numbers<float>(TypeId::float32, pass_fixed(count).data(), chosen);
+      return numbers<float>(TypeId::float32, pass_fixed(count).data(), chosen, owner_);
     case Physical::DOUBLE:
-      return copy_numbers<double>(TypeId::float64, pass_fixed(count).data(), chosen);
+      return numbers<double>(TypeId::float64, pass_fixed(count).data(), chosen, owner_);
     default:
       return read_strings(count, chosen);
   }

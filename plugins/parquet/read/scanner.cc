@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <ranges>
 #include <utility>
 
 #include "graft/algebra/algebra.h"
@@ -16,6 +17,8 @@
 
 namespace graft::parquet_source {
 namespace {
+
+constexpr size_t min_cut_rows = 1 << 18;
 
 // The place of `value` in `list`, to which it is added if need be.
 uint32_t place_in(Ordinals& list, uint32_t value) {
@@ -76,7 +79,7 @@ class ParquetScanner final : public FileScanner {
   size_t file_of(size_t partition) const override { return partitions_[partition].file; }
 
   void read(size_t partition, Emit emit) const override {
-    const auto [place, number] = partitions_[partition];
+    const auto [place, number, share] = partitions_[partition];
     const auto& [file, footer] = files_[place];
     const auto input = file.open();
     const RowGroup group{*input, *footer->metadata, footer->metadata->RowGroup(number)};
@@ -86,7 +89,8 @@ class ParquetScanner final : public FileScanner {
       ranges = rows_to_read(group, bindings_[place], range_filters_);
       for (const Binding& column : bindings_[place]) readers.emplace_back(column, group);
     });
-    for (RowRange rows : ranges) {
+    for (const auto [begin, end] : ranges) {
+      RowRange rows{std::max(begin, share.begin), std::min(end, share.end)};
       while (rows.begin < rows.end) {
         Batch batch;
         reading(file.path(), [&] { batch = next_batch(readers, rows); });
@@ -99,6 +103,7 @@ class ParquetScanner final : public FileScanner {
   struct Partition {
     size_t file;
     int row_group;
+    RowRange rows;
   };
 
   void find_partitions(const Schema& wanted, const Workers& workers) {
@@ -112,13 +117,22 @@ class ParquetScanner final : public FileScanner {
           if (group->num_rows() < 0) throw std::range_error("a row group's size is negative");
           const auto range_of = [&](uint32_t column) { return range_in(*group, columns[column]); };
           const auto may_pass = [&](const Expr& filter) { return may_match(filter, range_of); };
-          if (std::ranges::all_of(range_filters_, may_pass))
-            by_file[place].push_back({place, number});
+          if (!std::ranges::all_of(range_filters_, may_pass)) continue;
+          by_file[place].push_back({place, number, {0, static_cast<size_t>(group->num_rows())}});
         }
       });
     });
-    for (const auto& some : by_file)
-      partitions_.insert(partitions_.end(), some.begin(), some.end());
+    size_t rows = 0;
+    for (const Partition& group : std::views::join(by_file)) rows += group.rows.end;
+    // A row group is cut only to keep threads busy, as each piece passes the pages before it.
+    const size_t fair_share = std::max(rows / workers.size(), min_cut_rows);
+    for (const auto& [file, number, whole] : std::views::join(by_file)) {
+      const size_t pieces = std::max<size_t>((whole.end + fair_share / 2) / fair_share, 1);
+      const size_t step = whole.end / pieces + 1;
+      for (size_t begin = 0; begin < whole.end; begin += step) {
+        partitions_.push_back({file, number, {begin, std::min(begin + step, whole.end)}});
+      }
+    }
   }
 
   // Takes some rows off the start of `rows`. It is empty if none of them passes.
@@ -165,7 +179,9 @@ class ParquetScanner final : public FileScanner {
 
 // Other filters run faster in compiled code.
 FilterSupport support_for(const Expr& filter) {
-  if (has_fast_filter(filter)) return FilterSupport::exact;
+  const auto is_nested = [](const auto& column) { return column->type.is_nested(); };
+  const bool is_flat = std::ranges::none_of(collect(filter, InputColumn), is_nested);
+  if (is_flat && has_fast_filter(filter)) return FilterSupport::exact;
   return is_range_filter(filter) ? FilterSupport::inexact : FilterSupport::unsupported;
 }
 

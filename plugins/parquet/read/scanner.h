@@ -15,7 +15,7 @@ struct KnownFile {
 
 FilterSupport support_for(const Expr& filter);
 
-// Has a partition for each row group that the filters do not rule out.
+// A partition is a row group that the filters do not rule out, or a piece of a large one.
 std::unique_ptr<FileScanner> scan_files(std::vector<KnownFile> files, const Schema& schema,
                                         const ScanRequest& request);
 

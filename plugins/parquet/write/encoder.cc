@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "graft/algebra/data/slots.h"
 #include "graft/plugins/parquet/type_notes.h"
 #include "graft/plugins/parquet/write/chunk_writer.h"
 
@@ -20,7 +21,7 @@ namespace {
 // A row group ends with the batch that reaches either.
 constexpr size_t row_group_rows = 60 * batch_capacity;
 constexpr size_t row_group_bytes = 32 << 20;
-// Batches with more text than this are cut, as pages end only between them.
+// Batches with a larger column are cut, as pages end only between them.
 constexpr size_t max_batch_bytes = 8 << 20;
 
 struct Codec {
@@ -89,11 +90,19 @@ struct Design {
   std::shared_ptr<const arrow::KeyValueMetadata> notes;
 };
 
-size_t text_bytes(const ColumnData& column) {
-  if (column.type.storage() != Storage::string || column.encoding != Encoding::plain) return 0;
+// About how much some rows take before compression, where their number does not tell.
+size_t varying_bytes(const ColumnData& column, size_t begin, size_t end) {
   size_t bytes = 0;
-  for (const StringRef& text : std::span(column.slots<StringRef>(), column.size)) {
-    bytes += text.size();
+  if (column.type.storage() == Storage::record) {
+    for (const Column& field : column.children) bytes += varying_bytes(*field, begin, end);
+  } else if (column.type.storage() == Storage::list) {
+    for (size_t row = begin; row < end; ++row) {
+      const auto [offset, size] =
+          column.is_null(row) ? ListRange{} : column.slots<ListRange>()[row];
+      bytes += size * sizeof(int64_t) + varying_bytes(*column.children[0], offset, offset + size);
+    }
+  } else if (column.type.storage() == Storage::string) {
+    for (size_t row = begin; row < end; ++row) bytes += slot_at<StringRef>(column, row).size();
   }
   return bytes;
 }
@@ -138,7 +147,7 @@ class ParquetEncoder final : public FileEncoder {
   void add(const Batch& batch) {
     if (batch.size == 0) return;
     const auto is_large = [](const Column& column) {
-      return text_bytes(*column) > max_batch_bytes;
+      return varying_bytes(*column, 0, column->size) > max_batch_bytes;
     };
     if (batch.size > 1 && std::ranges::any_of(batch.columns, is_large)) {
       const size_t half = batch.size / 2;

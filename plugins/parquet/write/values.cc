@@ -70,6 +70,7 @@ class Dictionary {
         }
       });
     } else {
+      if (codes_.empty()) codes_.reserve(std::min(size, batch_capacity));
       for (size_t row = 0; row < size && !is_full(); ++row) {
         out[row] = code_of(slot_at<Slot>(column, row));
       }
