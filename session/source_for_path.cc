@@ -29,11 +29,11 @@ std::shared_ptr<const DataSource> source_for_path(const std::string& path,
                                   fmt::join(registry.names<DataSource>(), ", "));
   if (listed.empty()) cause = "it holds no data files";
   if (formats.size() > 1) cause = fmt::format("it holds {} files", fmt::join(formats, " and "));
-  throw Error("DATA_SOURCE_NOT_FOUND",
-              fmt::format("Cannot tell how to read {}: {}. {}", path, cause,
-                          formats.size() > 1
-                              ? "Pick some with a glob."
-                              : "Name the source with CREATE TEMPORARY VIEW ... USING."));
+  throw Error(
+      "DATA_SOURCE_NOT_FOUND",
+      fmt::format("Cannot tell how to read {}: {}. {}", path, cause,
+                  formats.size() > 1 ? "Pick some with a glob."
+                                     : "Name the source with CREATE TEMPORARY VIEW ... USING."));
 }
 
 }  // namespace graft

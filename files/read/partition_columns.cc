@@ -82,17 +82,22 @@ bool PartitionColumns::settles(const Listed& folder, size_t levels) const {
     const auto& [key, text] = folder.partition[level];
     // Only its files tell NULL from the empty string. And a folder with no files is no error.
     if (!text || !absl::EqualsIgnoreCase(key, keys_[level])) return false;
-    if (!partition_value(text, schema_[level].type, zone_)) return false;
+    if (!parse(text, level)) return false;
   }
   return true;
 }
 
+std::optional<Value> PartitionColumns::parse(const std::optional<std::string>& text,
+                                             size_t level) const {
+  const DataType type = schema_[level].type;
+  if (text && inferred_[level] && !is_spelt_as(*text, type, zone_)) return std::nullopt;
+  return partition_value(text, type, zone_);
+}
+
 Value PartitionColumns::value_of(const Listed& entry, size_t level) const {
   const auto& text = entry.partition[level].value;
+  if (auto value = parse(text, level)) return *std::move(value);
   const Field& column = schema_[level];
-  auto value = partition_value(text, column.type, zone_);
-  if (value && (!inferred_[level] || partition_text(*value, zone_) == text))
-    return *std::move(value);
   throw Error("INVALID_PARTITION_VALUE",
               fmt::format("{} has '{}' for the partition column `{}`, which {} {}.",
                           entry.info.path, text.value_or(""), column.name,

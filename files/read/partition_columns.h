@@ -30,6 +30,7 @@ class PartitionColumns {
   Batch values(std::span<const Listed> entries, size_t levels) const;
 
  private:
+  std::optional<Value> parse(const std::optional<std::string>& text, size_t level) const;
   Value value_of(const Listed& entry, size_t level) const;
 
   std::vector<std::string> keys_;

@@ -121,6 +121,8 @@ std::string_view Destination::relative(const Entry& entry) const {
 
 bool Destination::is_replaced(const Entry& file, const NewFiles& added) const {
   if (replaces_all_) return true;
+  const std::string_view name = name_of(file.info.path);
+  if (is_part_name(name) && absl::StrContains(name, no_rows_mark)) return !added.paths.empty();
   if (layout_.mode != SaveMode::overwrite) return false;
   const Partition partition = layout_.respelt(file.partition);
   return layout_.dynamic ? added.partitions.contains(partition)

@@ -10,6 +10,9 @@
 
 namespace graft::files {
 
+// In the name of the one file of a table with no rows, which goes when others come.
+inline constexpr std::string_view no_rows_mark = "-norows";
+
 // What a write has staged.
 struct NewFiles {
   std::vector<std::string> paths;  // within the target

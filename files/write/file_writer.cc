@@ -41,6 +41,10 @@ class FileMaker {
   const std::string& extension() const { return encoding_.extension; }
   const NewFiles& made() const { return made_; }
 
+  void write_without_rows(const Partition& partition) {
+    id_ += no_rows_mark;
+    start(partition, 0, 0)->finish();
+  }
   std::unique_ptr<FileEncoder> start(const Partition& partition, size_t part, size_t number) {
     const std::string mark = empty_string_mark(partition);
     const std::string path = child_of(partition_folders(partition),
@@ -235,7 +239,7 @@ class FileWriter final : public Writer {
     while (partition.size() < layout_.keys.size()) {
       partition.push_back({layout_.keys[partition.size()], std::nullopt});
     }
-    maker_.start(partition, 0, 0)->finish();
+    maker_.write_without_rows(partition);
   }
 
   std::unique_ptr<Staging> staging_;

@@ -1,5 +1,7 @@
 import json
 import os
+import tempfile
+from pathlib import Path
 
 import pyarrow.parquet as pq
 from harness import NULL_FOLDER, FilesTest, overwrite, table, view
@@ -21,7 +23,8 @@ class Layout(FilesTest):
 
     def test_no_rows_keep_the_columns(self):
         self.sql.run(overwrite("flat", "SELECT id FROM range(0)", using="parquet"))
-        self.assertEqual(pq.read_table(self.folder / "flat").schema.names, ["id"])
+        (file,) = self.folder.glob("flat/part-*")
+        self.assertEqual(pq.read_schema(file).names, ["id"])
         self.sql.run(table("t", using="parquet", name="w"), "INSERT INTO w VALUES (1, 1)")
         self.sql.run("INSERT OVERWRITE w SELECT * FROM w WHERE false")
         self.assertEqual(self.sql.columns(view("t", using="parquet")), "n int, day string")
@@ -65,8 +68,11 @@ class Layout(FilesTest):
         self.assertEqual(self.names(), [])
 
     def test_ten_thousand_partitions_with_few_descriptors(self):
-        self.sql.run(table("t"), "INSERT INTO t SELECT id, id % 10000 FROM range(50000)")
-        self.assertLess(len(list((self.folder / "t").glob("day=*/part-*"))), 10_500)
+        # Some disks take a minute to delete so many folders.
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory(dir="/dev/shm"))) / "t"
+        self.sql = self.session("--threads", "2")
+        self.sql.run(table(folder), "INSERT INTO t SELECT id, id % 10000 FROM range(50000)")
+        self.assertLessEqual(len(list(folder.glob("day=*/part-*"))), 10_008)
         query = "SELECT count(*), count(DISTINCT day), count_if(n % 10000 = day) FROM t"
         self.assertEqual(self.sql.rows(query), ["50000|10000|50000"])
 
