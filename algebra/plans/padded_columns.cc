@@ -1,6 +1,7 @@
 #include "graft/algebra/plans/padded_columns.h"
 
 #include "graft/algebra/algebra.h"
+#include "graft/algebra/interfaces/source.h"
 
 namespace graft {
 
@@ -10,9 +11,11 @@ PaddedColumns padded_columns(const Plan& plan, const Catalog& catalog) {
     const auto& address = scan->relation.address;
     const auto entry =
         address && !address->table.empty() ? catalog.find(address->table) : std::nullopt;
-    if (!entry || entry->padded_lengths.empty()) continue;
+    const auto* own = dynamic_cast<const PaddedRelation*>(scan->relation.relation.get());
+    if (!own && (!entry || entry->padded_lengths.empty())) continue;
     for (size_t i = 0; i < scan->output.size(); ++i) {
-      const uint32_t length = entry->padded_lengths.at(scan->ordinals[i]);
+      const uint32_t column = scan->ordinals[i];
+      const uint32_t length = own ? own->padded_length(column) : entry->padded_lengths.at(column);
       if (length > 0) lengths[scan->output[i]->id] = length;
     }
   }

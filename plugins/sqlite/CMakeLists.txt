@@ -1,0 +1,2 @@
+find_library(SQLITE_LIBRARY sqlite3 REQUIRED)
+graft_module(sqlite FOLDERS . LIBRARIES ${SQLITE_LIBRARY})
