@@ -141,10 +141,10 @@ GRAFT_RULE_TO(TranslateConditions, Term) {
   };
   GRAFT_CASE((a, b), EqualTo(a, b)) { return compare("{0} = {1}", equality, a, b, context); };
   GRAFT_CASE((a, b), EqualNullSafe(a, b)) { return compare_by("<=>", equality, a, b, context); };
-  GRAFT_CASE((test, a, b), test = Comparison(a, b),
-             when(!test.is(EqualTo) && !test.is(EqualNullSafe))) {
-    return compare(fmt::format("{{0}} {} {{1}}", test.facts().function), order, a, b, context);
-  };
+  GRAFT_CASE((a, b), LessThan(a, b)) { return compare("{0} < {1}", order, a, b, context); };
+  GRAFT_CASE((a, b), LessThanOrEqual(a, b)) { return compare("{0} <= {1}", order, a, b, context); };
+  GRAFT_CASE((a, b), GreaterThan(a, b)) { return compare("{0} > {1}", order, a, b, context); };
+  GRAFT_CASE((a, b), GreaterThanOrEqual(a, b)) { return compare("{0} >= {1}", order, a, b, context); };
   GRAFT_CASE((x, values), In(x, values)) {
     return {
         filled("{0} IN ({1})", sql(context).as(equality, x), listed(equality, values, context))};

@@ -21,6 +21,7 @@ struct Table {
   std::vector<bool> retyped;
   std::vector<uint32_t> padded_lengths;
   // Conditions on InputColumns, of which each row meets exactly one. None for a single range.
+  // A number's bounds are BIGINTs, whatever its type.
   Exprs ranges;
 };
 
