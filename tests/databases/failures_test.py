@@ -4,6 +4,7 @@ import os
 import pty
 import signal
 import subprocess
+from select import select
 
 from harness import GRAFT, DatabaseTest, odbc_options, server
 from proxy import failing_proxy
@@ -133,14 +134,15 @@ class Passwords(DatabaseTest):
         terminal, console = pty.openpty()
         self.addCleanup(os.close, terminal)
         home = os.environ | {"HOME": str(self.folder)}
-        with subprocess.Popen([GRAFT, "sql"], stdin=console, stdout=console, env=home):
+        streams = {"stdin": console, "stdout": console, "stderr": console}
+        with subprocess.Popen([GRAFT, "sql"], env=home, **streams) as process:
             os.close(console)
-            view = self.view_statement("t", f"{self.options},\n dbtable 'wide'")
-            shown = os.read(terminal, 4096)
-            os.write(terminal, f"{view};\nSELECT count(*) FROM t;\n".encode())
-            while b"5000" not in shown:
+            view = self.view_statement("t", f"{self.options}, dbtable 'wide'")
+            os.write(terminal, f"{view}; SELECT count(*) FROM t;\n".encode())
+            shown = b""
+            while b" 5000" not in shown and select([terminal], [], [], 10)[0]:
                 shown += os.read(terminal, 4096)
-            os.write(terminal, b"quit\n")
+            process.kill()
         history = (self.folder / ".graft_history").read_text()
         self.assertIn("count", history)
         self.assertNotIn(server().password, history)
