@@ -124,11 +124,19 @@ std::string masked(std::string_view sql) {
     if (absl::ascii_isspace(token[0]) || token == "=" || marks_raw) continue;
     const bool is_quoted = token.size() > 2 && (token[0] == '\'' || token[0] == '"');
     const std::string_view value = is_quoted ? token.substr(1, token.size() - 2) : token;
-    if (in_options && (is_quoted || absl::ascii_isalnum(token[0])) && is_secret(key, value)) {
+    if (in_options && is_secret(key, value)) {
       mask(value);
+      // After a slip, such as a quote in a password, the secret may be anywhere.
+      const std::string_view next = absl::StripLeadingAsciiWhitespace(rest);
+      if (!next.starts_with(',') && !next.starts_with(')')) {
+        mask(rest);
+        break;
+      }
+      key = ",";
+      continue;
     }
     in_options = in_options ? token != ")" : absl::EqualsIgnoreCase(token, "OPTIONS");
-    key = token;
+    key = is_quoted && key != "," && key != "(" ? "," : token;  // a value is no key
   }
   return shown;
 }

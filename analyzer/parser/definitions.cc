@@ -187,7 +187,11 @@ Options options(Tokens& in) {
         in.at(TokenKind::string) ? unquote(in.take()) : absl::StrJoin(in.dotted_name(), "."));
     in.accept("=");
     const auto value = at_parameter(in) ? parameter(in) : literal(in);
-    if (!value || value->is_null()) in.fail("the option's value");
+    // Unlike fail(), this does not say what it found, which may be a password.
+    if (!value || value->is_null() || !in.at_any({",", ")"})) {
+      throw Error("PARSE_SYNTAX_ERROR", "Expected the option's value, and then `,` or `)`.",
+                  in.since(start));
+    }
     if (!found.emplace(key, cast_text(*value, in.zone())).second) {
       throw Error("DUPLICATE_KEY", fmt::format("The option `{}` is given twice.", key),
                   in.since(start));

@@ -144,7 +144,9 @@ GRAFT_RULE_TO(TranslateConditions, Term) {
   GRAFT_CASE((a, b), LessThan(a, b)) { return compare("{0} < {1}", order, a, b, context); };
   GRAFT_CASE((a, b), LessThanOrEqual(a, b)) { return compare("{0} <= {1}", order, a, b, context); };
   GRAFT_CASE((a, b), GreaterThan(a, b)) { return compare("{0} > {1}", order, a, b, context); };
-  GRAFT_CASE((a, b), GreaterThanOrEqual(a, b)) { return compare("{0} >= {1}", order, a, b, context); };
+  GRAFT_CASE((a, b), GreaterThanOrEqual(a, b)) {
+    return compare("{0} >= {1}", order, a, b, context);
+  };
   GRAFT_CASE((x, values), In(x, values)) {
     return {
         filled("{0} IN ({1})", sql(context).as(equality, x), listed(equality, values, context))};

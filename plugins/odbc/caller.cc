@@ -72,7 +72,8 @@ void Caller::wait(Ended ended) {
   const absl::Time deadline = absl::Now() + socket_timeout_;
   try {
     while (!ends_within(ended, std::min(login_.timeout, deadline - absl::Now()))) {
-      if (absl::Now() >= deadline) throw unanswered("has been silent", socket_timeout_);
+      if (absl::Now() >= deadline)
+        throw unanswered("has been silent, as long as `socketTimeout` allows,", socket_timeout_);
       if (!server_answers() && !ended({})) {
         throw unanswered("has answered neither the query nor a new connection", login_.timeout);
       }

@@ -35,6 +35,13 @@ class PostgresConnection final : public Connection {
         zone_(endpoint.zone) {
     // For the values that are read as text.
     client_.run("SET DateStyle = ISO; SET extra_float_digits = 3");
+    try {
+      // So that a query ends if this process is killed.
+      client_.run("SET client_connection_check_interval = '1s'");
+    } catch (const Error& error) {
+      // Not every version and system has it.
+      if (error.error_class() != "FAILED_JDBC.UNCLASSIFIED") throw;
+    }
   }
 
   std::shared_ptr<const Dialect> dialect() const override { return postgres::dialect(); }

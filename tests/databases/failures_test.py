@@ -27,6 +27,34 @@ def sleeping(seconds):
     return f"query 'SELECT 1 AS s FROM pg_sleep({seconds})'"
 
 
+class Console:
+    """`graft sql` on a terminal."""
+
+    def __init__(self, home):
+        self.terminal, other_end = pty.openpty()
+        streams = {"stdin": other_end, "stdout": other_end, "stderr": other_end}
+        environment = os.environ | {"HOME": str(home)}
+        self.process = subprocess.Popen([GRAFT, "sql"], env=environment, **streams)
+        os.close(other_end)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        os.close(self.terminal)
+
+    def type(self, line):
+        os.write(self.terminal, f"{line}\n".encode())
+
+    def shows(self, text):
+        shown = b""
+        while text.encode() not in shown and select([self.terminal], [], [], 20)[0]:
+            shown += os.read(self.terminal, 4096)
+        return text.encode() in shown
+
+
 class Connections(DatabaseTest):
     def begin(self, options, sql=ALL_ROWS):
         graft = self.start()
@@ -60,7 +88,10 @@ class Connections(DatabaseTest):
         ]
         limited = {
             limit: self.begin(f"{options()}, {limit} 2, {sleeping(60)}")
-            for limit, options in [("queryTimeout", native_options), ("socketTimeout", odbc_options)]
+            for limit, options in [
+                ("queryTimeout", native_options),
+                ("socketTimeout", odbc_options),
+            ]
         }
         mute = self.enterContext(failing_proxy("hang", after_bytes=0))
         self.fails(
@@ -78,10 +109,11 @@ class Connections(DatabaseTest):
 
     def test_an_interrupt_stops_the_query_in_the_server_too(self):
         for options in native_options, odbc_options:
-            graft = self.begin(f"{options()}, {sleeping(60)}")
+            console = self.enterContext(Console(self.folder))
+            console.type(self.view_statement("t", f"{options()}, {sleeping(60)}") + "; FROM t;")
             self.wait_for(SLEEPERS.format(1))
-            graft.process.send_signal(signal.SIGINT)
-            self.assert_error(graft.receive(), "CANCEL")
+            console.process.send_signal(signal.SIGINT)
+            self.assertTrue(console.shows("CANCEL"))
             self.wait_for(SLEEPERS.format(0))
 
 
@@ -104,7 +136,7 @@ class Passwords(DatabaseTest):
         for login in self.logins(server().password):
             view = self.view_statement("t", f"{login}, dbtable 'wide'")
             script = f"{view}; SELECT max(length(s)), count(*) FROM (FROM t LIMIT 3) a"
-            shown = self.output("sql", "-e", f"EXPLAIN {view}; {script}; DESCRIBE EXTENDED t")
+            shown = self.output("sql", "-e", f"{script}; DESCRIBE EXTENDED t")
             self.assertIn("100", shown)
             for form in "text", "json", "html":
                 shown += self.output("explain", "--trace", f"--format={form}", "-e", script)
@@ -126,23 +158,17 @@ class Passwords(DatabaseTest):
         ]
         for options in mistakes:
             with self.subTest(options):
-                shown = self.output("sql", "-e", self.view_statement("t", f"{options}, dbtable 'a'"))
+                shown = self.output(
+                    "sql", "-e", self.view_statement("t", f"{options}, dbtable 'a'")
+                )
                 self.assertRegex(shown, r"^\[[A-Z_.]+\]")
                 self.assertNotIn(secret, shown)
 
     def test_are_not_in_the_history(self):
-        terminal, console = pty.openpty()
-        self.addCleanup(os.close, terminal)
-        home = os.environ | {"HOME": str(self.folder)}
-        streams = {"stdin": console, "stdout": console, "stderr": console}
-        with subprocess.Popen([GRAFT, "sql"], env=home, **streams) as process:
-            os.close(console)
+        with Console(self.folder) as console:
             view = self.view_statement("t", f"{self.options}, dbtable 'wide'")
-            os.write(terminal, f"{view}; SELECT count(*) FROM t;\n".encode())
-            shown = b""
-            while b" 5000" not in shown and select([terminal], [], [], 10)[0]:
-                shown += os.read(terminal, 4096)
-            process.kill()
+            console.type(f"{view}; SELECT count(*) + 1 FROM t;")
+            self.assertTrue(console.shows(" 5001"))
         history = (self.folder / ".graft_history").read_text()
         self.assertIn("count", history)
         self.assertNotIn(server().password, history)

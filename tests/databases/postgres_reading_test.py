@@ -29,7 +29,9 @@ class Federation(DatabaseTest):
                    WHERE users.id = logs.userId AND users.registration_date > '2015-01-01'"""
         self.assertEqual(
             self.received(query, [["2", "Bo", "m2"]]),
-            ['SELECT "id", "name" FROM "users" WHERE "registration_date" > $1 -- $1 = \'2015-01-01\''],
+            [
+                'SELECT "id", "name" FROM "users" WHERE "registration_date" > $1 -- $1 = \'2015-01-01\''
+            ],
         )
 
     def test_copies_where_there_is_no_parameter(self):

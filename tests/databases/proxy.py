@@ -12,7 +12,10 @@ from harness import server
 class Relay(socketserver.BaseRequestHandler):
     def handle(self):
         proxy = self.server
-        with socket.create_connection((server().host, server().port)) as upstream, suppress(OSError):
+        with (
+            socket.create_connection((server().host, server().port)) as upstream,
+            suppress(OSError),
+        ):
             other = {self.request: upstream, upstream: self.request}
             passed = 0
             while passed < proxy.budget and not proxy.is_down:

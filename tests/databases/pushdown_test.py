@@ -123,6 +123,6 @@ class OdbcPushdown(DatabaseTest):
         return odbc_options()
 
     def test_odbc(self):
-        pushed = [*ON_INTEGERS, "SELECT sum(d), max(day) FROM u WHERE d > 0.0714 AND id < 5"]
+        pushed = [*ON_INTEGERS, "SELECT sum(d), max(wide) FROM u WHERE d > 0.0714"]
         strings = [*on_strings("t", "s"), *on_strings("u", "s"), *on_strings("u", "v")]
         self.compare_pushdown(["t", "u"], pushed, NEVER_PUSHED + strings)

@@ -1,8 +1,11 @@
 """Writes, through each driver."""
 
+import itertools
 import signal
 
 from harness import DatabaseTest, odbc_options, server
+
+NUMBERS = itertools.count()
 
 
 class Writing:
@@ -14,7 +17,7 @@ class Writing:
 
     def setUp(self):
         super().setUp()
-        self.name = self.id().partition(".")[2].replace(".", "_")[:60].lower()
+        self.name = f"written_{next(NUMBERS)}"
 
     def create(self, query, verb="CREATE", more=""):
         options = f"{self.options}, dbtable '{self.name}'{more}"
