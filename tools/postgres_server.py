@@ -154,7 +154,7 @@ def postgres_server(settings: Mapping[str, str] | None = None) -> Iterator[Serve
                 os.chown(path, nobody.pw_uid, nobody.pw_gid)
             launch |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
 
-        create = [programs / "initdb", "--pgdata=data", "--no-sync", "--encoding=UTF8"]
+        create = [str(programs / "initdb"), "--pgdata=data", "--no-sync", "--encoding=UTF8"]
         create += [f"--username={server.user}", "--auth=scram-sha-256", "--pwfile=password"]
         subprocess.run(create, stdout=subprocess.DEVNULL, check=True, **launch)
 
