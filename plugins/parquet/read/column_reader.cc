@@ -3,6 +3,7 @@
 #include "graft/plugins/parquet/read/column_reader.h"
 
 #include <algorithm>
+#include <cstring>
 #include <stdexcept>
 
 namespace graft::parquet_source {
@@ -18,10 +19,31 @@ struct Slots {
   int16_t definition = 0;
   int16_t repetition = 0;
 
-  bool begins_at(const Entries& entries, size_t i) const {
-    return entries.definitions[i] >= definition && entries.repetitions[i] <= repetition;
+  bool begin_at(int16_t defined, int16_t repeated) const {
+    return (defined >= definition) & (repeated <= repetition);
   }
 };
+
+std::vector<uint8_t> nulls_of(const StoredField& field, const Entries& entries, Slots slots,
+                              size_t size) {
+  const size_t count = entries.definitions.size();
+  const int16_t* definitions = entries.definitions.data();
+  const int16_t* repetitions = entries.repetitions.data();
+  const int16_t defined = field.defined;
+  std::vector<uint8_t> nulls(count);
+  uint8_t* __restrict flags = nulls.data();
+  size_t found = 0;
+  // A slot for each entry is the usual case, and these two loops are vectorized.
+  for (size_t i = 0; i < count; ++i) flags[i] = definitions[i] < defined;
+  for (size_t i = 0; i < count; ++i) found += slots.begin_at(definitions[i], repetitions[i]);
+  if (found != size) throw std::range_error("a column's levels disagree");
+  for (size_t i = 0, slot = 0; size < count && i < count; ++i) {
+    flags[slot] = flags[i];
+    slot += slots.begin_at(definitions[i], repetitions[i]);
+  }
+  nulls.resize(size);
+  return nulls;
+}
 
 class Assembler {
  public:
@@ -32,20 +54,15 @@ class Assembler {
     const Entries& entries = leaves_.front();
     if (field.stored->parts.empty() || needs_levels(field)) leaves_ = leaves_.subspan(1);
 
-    std::vector<uint8_t> nulls;
-    nulls.reserve(size);
-    for (size_t i = 0; i < entries.definitions.size(); ++i) {
-      if (!slots.begins_at(entries, i)) continue;
-      nulls.push_back(entries.definitions[i] < field.stored->defined);
-    }
-    if (nulls.size() != size) throw std::range_error("a column's levels disagree");
+    const std::vector<uint8_t> nulls = nulls_of(*field.stored, entries, slots, size);
     if (field.stored->parts.empty()) {
       return spread(entries.values.empty() ? nullptr : concatenate(entries.values), field.type,
                     nulls);
     }
 
     auto column = new_column(field.type, size);
-    if (std::ranges::count(nulls, 1) > 0) std::ranges::copy(nulls, column->allocate_nulls());
+    if (size > 0 && std::memchr(nulls.data(), 1, size))
+      std::ranges::copy(nulls, column->allocate_nulls());
     if (field.type.is(TypeId::structure)) {
       for (const Binding& part : field.parts)
         column->children.push_back(assemble(part, slots, size));
@@ -59,14 +76,16 @@ class Assembler {
   void add_elements(const Binding& field, const Entries& entries, Slots slots, ColumnData& column) {
     const Slots elements{static_cast<int16_t>(field.stored->defined + 1),
                          static_cast<int16_t>(slots.repetition + 1)};
-    auto* lists = column.allocate_data<ListRange>(column.size);
+    // Each entry writes the offset of the next list, so there is one more.
+    auto* __restrict lists = column.allocate_data<ListRange>(column.size + 1);
     uint32_t total = 0;
-    for (size_t i = 0, begun = 0; i < entries.definitions.size(); ++i) {
-      if (slots.begins_at(entries, i)) lists[begun++] = {total, 0};
-      if (begun == 0 || !elements.begins_at(entries, i)) continue;
-      ++lists[begun - 1].size;
-      ++total;
+    for (size_t i = 0, next = 0; i < entries.definitions.size(); ++i) {
+      lists[next].offset = total;
+      next += slots.begin_at(entries.definitions[i], entries.repetitions[i]);
+      total += elements.begin_at(entries.definitions[i], entries.repetitions[i]);
     }
+    lists[column.size].offset = total;
+    for (size_t i = 0; i < column.size; ++i) lists[i].size = lists[i + 1].offset - lists[i].offset;
     column.children = {assemble(field.parts[0], elements, total)};
   }
 

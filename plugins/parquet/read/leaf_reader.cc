@@ -11,6 +11,14 @@ namespace {
   throw std::range_error("a column has more or fewer rows than the footer says");
 }
 
+// Twice as many to a vector as std::count, whose sum is wider.
+template <class T>
+uint32_t count_of(const T* items, size_t size, T wanted) {
+  uint32_t count = 0;
+  for (size_t i = 0; i < size; ++i) count += items[i] == wanted;
+  return count;
+}
+
 // Passes the levels at the start of `bytes`. Null if all of them are `usual`.
 std::shared_ptr<int16_t[]> read_levels(std::string_view& bytes, size_t size, size_t count,
                                        int16_t max, int16_t usual) {
@@ -47,6 +55,48 @@ std::shared_ptr<int16_t[]> read_levels(std::string_view& bytes, parquet::Encodin
   if (decoder.Decode(count, levels.get()) != count) wrong_rows();
   return levels;
 }
+
+void append_levels(const int16_t* levels, size_t first, size_t count, int16_t usual,
+                   std::vector<int16_t>& out) {
+  if (!levels) return out.resize(out.size() + count, usual);
+  out.insert(out.end(), levels + first, levels + first + count);
+}
+
+// Follows a selection of rows through their entries, page after page.
+class RowChoice {
+ public:
+  explicit RowChoice(Selection chosen) : chosen_(chosen) {}
+
+  // Drops the other rows' entries from `first` on. Gives the places of the values that stay, among
+  // all those of these entries.
+  void narrow(Entries& entries, size_t first, int16_t max_definition,
+              std::vector<uint32_t>& places) {
+    auto& [definitions, repetitions, pieces] = entries;
+    size_t kept = first;
+    places.clear();
+    for (size_t i = first, place = 0; i < definitions.size(); ++i) {
+      if (repetitions[i] == 0) {
+        is_chosen_ = next_ < chosen_.size && chosen_[next_] == row_;
+        next_ += is_chosen_;
+        ++row_;
+      }
+      const bool has_value = definitions[i] == max_definition;
+      if (is_chosen_ && has_value) places.push_back(place);
+      place += has_value;
+      definitions[kept] = definitions[i];
+      repetitions[kept] = repetitions[i];
+      kept += is_chosen_;
+    }
+    definitions.resize(kept);
+    repetitions.resize(kept);
+  }
+
+ private:
+  Selection chosen_;
+  size_t next_ = 0;
+  uint32_t row_ = 0;
+  bool is_chosen_ = false;
+};
 
 }  // namespace
 
@@ -90,7 +140,7 @@ void LeafReader::open_page() {
 
 size_t LeafReader::values_among(size_t count) const {
   if (!definitions_) return count;
-  return std::count(&definitions_[entry_], &definitions_[entry_] + count, max_definition_);
+  return count_of(definitions_.get() + entry_, count, max_definition_);
 }
 
 // Without repetition a header tells how many rows its page has.
@@ -117,16 +167,19 @@ Column LeafReader::read(size_t row, size_t count, Selection chosen) {
   if (values == count) return values_.read(count, chosen);
 
   const int16_t* levels = &definitions_[first];
-  uint32_t places[batch_capacity];
-  for (uint32_t i = 0, place = 0; i < count; place += levels[i++] == max_definition_) {
-    places[i] = place;
-  }
+  const int16_t defined = max_definition_;
   uint8_t nulls[batch_capacity];
-  size_t wanted = 0;
-  for (size_t i = 0; i < chosen.size; ++i) {
-    nulls[i] = levels[chosen[i]] != max_definition_;
-    places[wanted] = places[chosen[i]];
-    wanted += !nulls[i];
+  uint32_t places[batch_capacity];
+  size_t wanted = values;
+  for (size_t i = 0; i < count; ++i) nulls[i] = levels[i] != defined;
+  if (chosen.rows) {
+    for (uint32_t i = 0, place = 0; i < count; place += !nulls[i++]) places[i] = place;
+    wanted = 0;
+    for (size_t i = 0; i < chosen.size; ++i) {
+      nulls[i] = nulls[chosen.rows[i]];
+      places[wanted] = places[chosen.rows[i]];
+      wanted += !nulls[i];
+    }
   }
   if (wanted == 0) {
     values_.skip(values);
@@ -145,54 +198,63 @@ Entries LeafReader::read_entries(size_t row, size_t count, Selection chosen) {
   return entries;
 }
 
+// How many of the page's next entries come before the row `end`, to which it moves `row_` if it
+// can.
+size_t LeafReader::entries_until(size_t end) {
+  const size_t left = entries_left();
+  size_t rows = end - row_;
+  size_t count = 0;
+  if (!repetitions_) {
+    rows -= count = std::min(rows, left);
+  } else {
+    const int16_t* levels = &repetitions_[entry_];
+    // No more rows begin in a stretch than it has entries.
+    while (const size_t step = std::min(rows, left - count)) {
+      rows -= count_of(levels + count, step, int16_t{0});
+      count += step;
+    }
+    while (count < left && levels[count] != 0) ++count;
+  }
+  row_ = end - rows;
+  return count;
+}
+
 void LeafReader::pass_rows(size_t count, Selection chosen, Entries& out) {
-  const size_t first = row_;
   const size_t end = row_ + count;
-  size_t next_chosen = 0;
-  bool is_chosen = false;
+  RowChoice choice(chosen);
   std::vector<uint32_t> places;
   // A row with repetitions may go on in the next page.
   while (row_ < end || (count > 0 && max_repetition_ > 0 && entries_left() == 0)) {
     if (entries_left() == 0 && !next_page()) break;
     open_page();
-    uint32_t values = 0;
-    places.clear();
-    for (const size_t size = page_->num_values(); entry_ < size; ++entry_) {
-      const int16_t repetition = repetitions_ ? repetitions_[entry_] : int16_t{0};
-      if (repetition == 0) {
-        if (row_ == end) break;
-        is_chosen = next_chosen < chosen.size && first + chosen[next_chosen] == row_;
-        next_chosen += is_chosen;
-        ++row_;
-      }
-      const int16_t definition = definitions_ ? definitions_[entry_] : max_definition_;
-      if (is_chosen) {
-        out.definitions.push_back(definition);
-        out.repetitions.push_back(repetition);
-        if (definition == max_definition_) places.push_back(values);
-      }
-      values += definition == max_definition_;
+    const size_t entries = entries_until(end);
+    const size_t values = values_among(entries);
+    Selection wanted;
+    if (chosen.size > 0) {
+      const size_t first = out.definitions.size();
+      append_levels(definitions_.get(), entry_, entries, max_definition_, out.definitions);
+      append_levels(repetitions_.get(), entry_, entries, 0, out.repetitions);
+      if (chosen.size < count) choice.narrow(out, first, max_definition_, places);
+      wanted =
+          chosen.size < count ? Selection{places.data(), places.size()} : Selection::all(values);
     }
+    entry_ += entries;
     if (!leaf_.type) continue;
-    if (places.empty()) {
-      values_.skip(values);
-    } else {
-      const uint32_t* some = places.size() == values ? nullptr : places.data();
-      out.values.push_back(values_.read(values, {some, places.size()}));
-    }
+    wanted.size == 0 ? values_.skip(values) : out.values.push_back(values_.read(values, wanted));
   }
   if (row_ != end) wrong_rows();
 }
 
 Column spread(const Column& values, DataType type, std::span<const uint8_t> nulls) {
   const size_t size = nulls.size();
-  const size_t expected = size - std::ranges::count(nulls, 1);
+  const size_t expected = size - count_of(nulls.data(), size, uint8_t{1});
   if ((values ? values->size : 0) != expected) throw std::range_error("a column's levels disagree");
   if (expected == 0) return flatten(repeat(Value::null(type), size));
   if (expected == size) return values;
   const auto memory = allocate<uint32_t>(size);
   uint32_t* __restrict rows = memory.get();
-  for (uint32_t i = 0, next = 0; i < size; next += !nulls[i++]) rows[i] = nulls[i] ? 0 : next;
+  const auto last = static_cast<uint32_t>(expected - 1);
+  for (uint32_t i = 0, next = 0; i < size; next += nulls[i++] ^ 1) rows[i] = std::min(next, last);
   auto column = new_column(type, size);
   *column = *take(values, {rows, size});
   std::ranges::copy(nulls, column->allocate_nulls());

@@ -36,6 +36,7 @@ class LeafReader {
   void seek_page(size_t row);
   void open_page();
   size_t values_among(size_t count) const;
+  size_t entries_until(size_t end);
   void pass_rows(size_t count, Selection chosen, Entries& out);
 
   const Binding& leaf_;
