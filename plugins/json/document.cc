@@ -100,7 +100,6 @@ class DocumentParser::State {
 
   const Item* parse_at(size_t offset) {
     if (read_indexed(offset)) return items_.get();
-    indexer_.forget_strings();
     LenientTokens tokens(text_, offset, leniency_, indexer_);
     const bool is_valid = read(tokens);
     end = tokens.position() - text_.data();
@@ -124,10 +123,9 @@ class DocumentParser::State {
   // a bracket at which a value is known to start.
   bool read_indexed(size_t offset) {
     while (!tokens_.empty() && tokens_[0] < offset) tokens_ = tokens_.subspan(1);
-    if (tokens_.empty() || tokens_[0] != offset) return false;
+    if (tokens_.size() < 2 || tokens_[0] != offset) return false;
     const char* start = text_.data() + offset;
     if (escape_ < start) escape_ = IndexedTokens::first_escape(text_, start);
-    indexer_.forget_strings();
     IndexedTokens tokens(text_, tokens_.data(), &tokens_.back(), escape_, indexer_);
     if (tokens.peek() != '{' && tokens.peek() != '[') return false;
     if (!(keys_ ? read<true>(tokens) : read(tokens))) return false;
@@ -136,53 +134,71 @@ class DocumentParser::State {
     return true;
   }
 
-  // Inlined, so that the tokens' state stays in registers.
   template <bool skips = false, class Tokens>
-  [[gnu::always_inline]] bool read(Tokens& in) {
-    [[maybe_unused]] uint32_t key = Keys::none;
-    uint32_t count = 0;
-    uint32_t parent = 0;  // while it is open, its `span` holds its own parent
+  [[gnu::noinline]] bool read(Tokens& tokens) {
+    for (;;) {
+      // A copy, which can live in registers.
+      Tokens in = tokens;
+      indexer_.forget_strings();
+      if (const std::optional<bool> is_valid = read_items<skips>(in)) {
+        tokens = in;
+        return *is_valid;
+      }
+      capacity_ = std::max<size_t>(capacity_ * 4, 256);
+      items_ = nullptr;
+      items_ = allocate<Item>(capacity_);
+    }
+  }
+
+  // Gives nothing if it runs out of items.
+  template <bool skips, class Tokens>
+  [[gnu::always_inline]] std::optional<bool> read_items(Tokens& in) {
+    Item* next = items_.get();
+    const Item* const limit = next + capacity_;
+    Item* parent = next;  // while it is open, its `span` is how far back its own parent is
     size_t depth = 0;
     char closer = '\0';
+    [[maybe_unused]] uint32_t top_key = Keys::none;
     for (;;) {
-      if (count == capacity_) grow();
-      Item& item = items_[count++];
-      item = {};
+      if (next == limit) return std::nullopt;
+      std::string_view key;
+      bool is_wanted = true;
       if (closer == '}') {
-        if (!in.name(item.key)) return in.fail(fault_of_key(in.peek()));
-        if (in.peek() != ':') return in.fail("expected `:`");
-        in.skip_mark();
+        if (!in.name(key)) return in.fail(fault_of_key(in.peek()));
+        if (!in.skip(':')) return in.fail("expected `:`");
+        if constexpr (skips) is_wanted = depth > 1 || find_wanted_member(in, key, top_key);
       }
-      bool is_skipped = false;
-      if constexpr (skips)
-        is_skipped = depth == 1 && closer == '}' && !find_wanted_member(in, item.key, key);
-      if (is_skipped) {
-        --count;
-      } else if (const char first = in.peek(); first == '{' || first == '[') {
-        if (++depth > max_depth) return in.fail("values nest more than 1,000 levels deep");
-        item.kind = first == '{' ? Kind::object : Kind::array;
-        item.text = {in.position(), 1};
-        item.span = std::exchange(parent, count - 1);
-        closer = closer_of(item);
-        in.skip_mark();
-        if (in.peek() != closer) continue;
-      } else if (!read_scalar(in, first, item)) {
-        return false;
-      } else if (depth == 0) {
-        return true;
+      if (is_wanted) {
+        Item& item = *next++;
+        item.key = key;
+        const char first = in.peek();
+        if (in.starts_string(first)) {
+          item.kind = Kind::string;
+          item.span = 1;
+          if (!in.string(item.text)) return false;
+        } else if (first != '{' && first != '[') {
+          if (!read_word(in, item)) return false;
+        } else {
+          if (++depth > max_depth) return in.fail("values nest more than 1,000 levels deep");
+          item.kind = first == '{' ? Kind::object : Kind::array;
+          item.text = {in.position(), 1};
+          item.span = static_cast<uint32_t>(&item - std::exchange(parent, &item));
+          closer = closer_of(item);
+          in.skip(first);
+          if (in.peek() != closer) continue;
+        }
+        if (depth == 0) return true;
       }
-      while (in.peek() != ',') {
-        if (in.peek() != closer) {
+      while (!in.skip(',')) {
+        if (!in.skip(closer)) {
           return in.fail(closer == '}' ? "expected `,` or `}`" : "expected `,` or `]`");
         }
-        Item& closed = items_[parent];
-        closed.text = {closed.text.data(), in.position() + 1};
-        parent = std::exchange(closed.span, count - parent);
-        in.skip_mark();
+        parent->text = {parent->text.data(), in.after_mark()};
+        parent -= std::exchange(parent->span, next - parent);
         if (--depth == 0) return true;
-        closer = closer_of(items_[parent]);
+        if (in.is_spent()) return false;
+        closer = closer_of(*parent);
       }
-      in.skip_mark();
     }
   }
 
@@ -193,19 +209,14 @@ class DocumentParser::State {
       key = keys_->follow(name, key, wanted_keys_ + Keys::max_unused);
       if (key < wanted_keys_) return true;
       in.skip_value();
-      if (in.peek() != ',') return false;
-      in.skip_mark();
-      if (!in.name(name) || in.peek() != ':') return false;
-      in.skip_mark();
+      if (!in.skip(',') || !in.name(name) || !in.skip(':')) return false;
     }
   }
 
   template <class Tokens>
-  [[gnu::always_inline]] bool read_scalar(Tokens& in, char first, Item& item) const {
-    if (in.starts_string(first)) {
-      item.kind = Kind::string;
-      return in.string(item.text);
-    }
+  [[gnu::always_inline]] bool read_word(Tokens& in, Item& item) const {
+    item.span = 1;
+    item.point = 0;
     const std::string_view word = in.word();
     item.text = word;
     if (classify_plain_number(word, item)) return true;
@@ -215,14 +226,6 @@ class DocumentParser::State {
   }
 
   static char closer_of(const Item& item) { return item.kind == Kind::object ? '}' : ']'; }
-
-  void grow() {
-    const size_t larger = std::max<size_t>(capacity_ * 2, 64);
-    auto items = allocate<Item>(larger);
-    std::copy_n(items_.get(), capacity_, items.get());
-    items_ = std::move(items);
-    capacity_ = larger;
-  }
 
   Leniency leniency_;
   Indexer indexer_;

@@ -2,6 +2,7 @@
 
 #include <absl/container/node_hash_map.h>
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <string>
@@ -28,11 +29,7 @@ class Keys {
   // The number of a key that it has, or else the next one.
   uint32_t add(std::string_view key) {
     const auto [entry, is_new] = numbers_.try_emplace(key, names_.size());
-    if (is_new) {
-      Name& name = names_.emplace_back();
-      name.text = entry->first;
-      key.copy(reinterpret_cast<char*>(&name.head), sizeof name.head);
-    }
+    if (is_new) names_.emplace_back(entry->first);
     return entry->second;
   }
 
@@ -48,24 +45,25 @@ class Keys {
 
  private:
   struct Name {
-    // A word at a time, since a call to memcmp would cost more than the comparison.
-    bool is(std::string_view key) const {
-      const size_t size = text.size();
-      if (key.size() != size) return false;
-      if (size < 8) return (word(key, 0) & ((uint64_t{1} << 8 * size) - 1)) == head;
-      for (size_t at = 0; at + 8 < size; at += 8) {
-        if (word(key, at) != word(text, at)) return false;
-      }
-      return word(key, size - 8) == word(text, size - 8);
+    using Head = std::array<uint64_t, 2>;
+
+    explicit Name(std::string_view text) : text(text) {
+      const size_t size = text.copy(reinterpret_cast<char*>(head.data()), sizeof head);
+      std::memset(mask.data(), 0xFF, size);
     }
-    static uint64_t word(std::string_view text, size_t offset) {
-      uint64_t bytes = 0;
-      std::memcpy(&bytes, text.data() + offset, sizeof bytes);
-      return bytes;
+
+    // Most keys need neither a call nor a branch on their size.
+    bool is(std::string_view key) const {
+      Head other{};
+      std::memcpy(other.data(), key.data(), sizeof other);
+      const uint64_t differences = (key.size() ^ text.size()) | ((other[0] & mask[0]) ^ head[0]) |
+                                   ((other[1] & mask[1]) ^ head[1]);
+      return differences == 0 && (text.size() <= sizeof head || key == text);
     }
 
     std::string_view text;  // in `numbers_`
-    uint64_t head = 0;      // its first word
+    Head head{};            // its first bytes
+    Head mask{};
     uint32_t follower = none;
   };
 

@@ -67,7 +67,10 @@ std::span<const uint32_t> Indexer::index(std::string_view text) {
     error = run();
   }
   if (error) return {};
-  return {simdjson_->structural_indexes.get(), simdjson_->n_structural_indexes + size_t{1}};
+  const uint32_t* starts = simdjson_->structural_indexes.get();
+  size_t count = simdjson_->n_structural_indexes;
+  while (count > 0 && text[starts[count - 1]] != '}' && text[starts[count - 1]] != ']') --count;
+  return {starts, count + 1};
 }
 
 bool Indexer::unescape(std::string_view& text) {
@@ -89,6 +92,12 @@ const char* IndexedTokens::first_escape(std::string_view text, const char* from)
 char LenientTokens::peek() {
   at_ = skip_space(text_, at_, *leniency_);
   return at_ < text_.size() ? text_[at_] : '\0';
+}
+
+bool LenientTokens::skip(char mark) {
+  if (peek() != mark) return false;
+  ++at_;
+  return true;
 }
 
 std::string_view LenientTokens::word() {

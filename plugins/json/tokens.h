@@ -30,8 +30,8 @@ class Indexer {
   Indexer();
   ~Indexer();
 
-  // Where the tokens start, and last where they end. They may stop short of the text's end, and
-  // there are none if it is far from standard.
+  // Where the tokens start, up to the last closing bracket, and then an offset after that. There
+  // are none if the text is far from standard.
   std::span<const uint32_t> index(std::string_view text);
 
   // Frees the room of the strings unescaped so far.
@@ -54,12 +54,18 @@ class IndexedTokens {
                 Indexer& indexer)
       : text_(text), at_(at), end_(end), escape_(escape), indexer_(&indexer) {}
 
-  char peek() const { return at_ < end_ ? *position() : '\0'; }
+  char peek() const { return *position(); }
   const char* position() const { return text_.data() + *at_; }
-  void skip_mark() { ++at_; }
+  bool skip(char mark) {
+    if (peek() != mark) return false;
+    ++at_;
+    return true;
+  }
+  const char* after_mark() const { return text_.data() + at_[-1] + 1; }
+  // The last token is a closing bracket, so only after one can there be none left.
+  bool is_spent() const { return at_ == end_; }
 
   std::string_view word() {
-    if (at_ == end_) return {};
     const char* start = position();
     ++at_;
     const char* end = position();
@@ -79,14 +85,15 @@ class IndexedTokens {
     return is_valid;
   }
   bool name(std::string_view& text) { return peek() == '"' && string(text); }
-  // Checks nothing.
+  // Checks nothing, but stays before the last token.
   void skip_value() {
-    int depth = 0;
-    do {
+    for (int depth = 0; at_ + 1 < end_;) {
       // `[` and `]` differ from `{` and `}` in this bit only.
       const int mark = peek() | 0x20;
+      ++at_;
       depth += int{mark == '{'} - int{mark == '}'};
-    } while (at_ < end_ && ++at_ < end_ && depth > 0);
+      if (depth <= 0) break;
+    }
     if (escape_ < position()) [[unlikely]]
       escape_ = first_escape(text_, position());
   }
@@ -111,7 +118,9 @@ class LenientTokens {
 
   char peek();
   const char* position() const { return text_.data() + at_; }
-  void skip_mark() { ++at_; }
+  bool skip(char mark);
+  const char* after_mark() const { return position(); }
+  bool is_spent() const { return false; }
 
   std::string_view word();
   bool starts_string(char c) const { return c == '"' || (c == '\'' && leniency_->single_quotes); }

@@ -4,8 +4,8 @@
 #include <absl/strings/str_join.h>
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "graft/algebra/data/calendar_interval.h"
 #include "graft/algebra/data/slots.h"
@@ -14,9 +14,26 @@
 namespace graft::json {
 namespace {
 
-constexpr auto needs_escape = [](char c) {
-  return static_cast<uint8_t>(c) < ' ' || c == '"' || c == '\\';
-};
+// How many of the first bytes need no escape.
+size_t plain_prefix(std::string_view text) {
+  constexpr uint64_t ones = 0x0101'0101'0101'0101;
+  const auto has_byte_below = [](uint64_t bytes, uint64_t limit) {
+    return (bytes - limit * ones) & ~bytes & (0x80 * ones);
+  };
+  size_t at = 0;
+  for (uint64_t bytes = 0; at + sizeof bytes <= text.size(); at += sizeof bytes) {
+    std::memcpy(&bytes, &text[at], sizeof bytes);
+    if ((has_byte_below(bytes, ' ') | has_byte_below(bytes ^ ('"' * ones), 1) |
+         has_byte_below(bytes ^ ('\\' * ones), 1)) != 0) {
+      break;
+    }
+  }
+  const auto is_plain = [](char c) {
+    return static_cast<uint8_t>(c) >= ' ' && c != '"' && c != '\\';
+  };
+  while (at < text.size() && is_plain(text[at])) ++at;
+  return at;
+}
 
 // The options, with six digits of a second where they give no pattern.
 Options with_microseconds(Options options) {
@@ -81,7 +98,11 @@ void Writer::key(std::string_view name) {
   if (last_ == Last::value) text_ += ',';
   if (pretty_) new_line();
   quote(name);
-  text_ += pretty_ ? " : " : ":";
+  if (pretty_) {
+    text_ += " : ";
+  } else {
+    text_ += ':';
+  }
   last_ = Last::key;
 }
 
@@ -100,7 +121,7 @@ void Writer::quote(std::string_view text) {
   constexpr std::string_view letters = "\"\\bfnrt";
   text_ += '"';
   while (!text.empty()) {
-    const size_t plain = std::ranges::find_if(text, needs_escape) - text.begin();
+    const size_t plain = plain_prefix(text);
     text_.append(text.data(), plain);
     if (plain == text.size()) break;
     const char c = text[plain];
@@ -148,9 +169,10 @@ void ValueWriter::write(const Column& column, size_t row, Writer& out) const {
   if (column->is_null(row)) return out.raw("null");
   if (!type.is_nested()) return write_scalar(column, row, out);
   out.open(type.is(TypeId::array) ? '[' : '{');
-  for (size_t i = 0; i < type.fields().size(); ++i) {
+  const std::span<const Field> fields = type.fields();
+  for (size_t i = 0; i < fields.size(); ++i) {
     if (ignore_null_fields_ && column->children[i]->is_null(row)) continue;
-    out.key(type.fields()[i].name);
+    out.key(fields[i].name);
     write(column->children[i], row, out);
   }
   const ListRange range =

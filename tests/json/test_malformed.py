@@ -38,6 +38,30 @@ class Malformed(JsonCase):
                 self.assertIn("cut short", self.message(text[:size], schema="b STRING"))
         self.assertIn("t.json", self.message(gzip.compress(text.encode())[:-5]))
 
+    def test_damaged_texts_agree_with_python(self):
+        rng = random.Random(3)
+        sample = '{"a":[1,-0.5e3,{"b":null}], "c\\"":"x\\\\}", "d" : {"e":[[],true]},"f":10.25}'
+        decoder = json.JSONDecoder(strict=False)
+
+        def damaged():
+            text = list(sample)
+            for _ in range(rng.randrange(1, 4)):
+                at = rng.randrange(1, len(text))
+                text[at : at + rng.randrange(3)] = rng.choice(["", *'{}[],:"\\ 01.-e'])
+            return "".join(text)
+
+        def is_json(text):
+            try:
+                return bool(decoder.raw_decode(text))
+            except ValueError:
+                return False
+
+        texts = [damaged() for _ in range(20_000)]
+        sql = "SELECT json_object_keys(v) IS NOT NULL FROM t"
+        rows = self.rows(lines({"v": text} for text in texts), sql)
+        pairs = zip(texts, rows, strict=True)
+        self.assertEqual([text for text, row in pairs if is_json(text) != (row == ["true"])], [])
+
     def test_depth_limit(self):
         def nested(depth):
             return '{"a":' * depth + "1" + "}" * depth

@@ -74,7 +74,7 @@ class Types(JsonCase):
         )
 
     def test_only_used_fields_are_converted(self):
-        text, schema = '{"a":"x","s":{"b":1,"c":2}}', "a INT, s STRUCT<b: INT, c: INT>"
+        text, schema = '{"a":"x","s":{"b":1,"c":"x"}}', "a INT, s STRUCT<b: INT, c: INT>"
         self.assertEqual(self.rows(text, "SELECT s.b FROM t", schema), [["1"]])
 
     def test_names_that_differ_in_case(self):
