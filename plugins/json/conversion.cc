@@ -174,7 +174,7 @@ Converter::Fit Converter::convert_fields(const Item& object, Target& target, siz
     number = keys.follow(member.key, number, own_keys + Keys::max_unused);
     if (number >= own_keys) continue;
     Target& field = target.parts[target.field_of_key[number]];
-    if (&field == text_field_) continue;
+    if (&field == text_field_ && !rules_->is_exact) continue;
     if (std::exchange(field.last_object, serial) == serial) [[unlikely]] {
       field.set_null(row);
       if (rules_->refuses_repeated_keys) return refuse(member, {});

@@ -18,7 +18,8 @@ struct ConversionRules {
 
   Leniency leniency;
   TemporalText temporal;
-  // As for files: a value read as a string is its text as written, and 200 is no TINYINT.
+  // As for files: a value read as a string is its text as written, 200 is no TINYINT, and the field
+  // for malformed text also takes its own key.
   bool is_exact = false;
   // Otherwise a struct takes the last value of a repeated key, and a map takes all.
   bool refuses_repeated_keys = false;

@@ -78,6 +78,10 @@ class Malformed(JsonCase):
         good = [[a] for _, a in rows if a]
         self.assertTrue(self.rows(text, mode="dropmalformed") == good)
 
+    def test_open_array_spares_later_lines(self):
+        text = '[{"a":1}\n{"a":2}\n{"a":3}\n'
+        self.assertEqual(self.rows(text, mode="DROPMALFORMED"), [["1"], ["2"], ["3"]])
+
     def test_bad_pretty_record(self):
         records = [{"a": i, "in": [{"a": -1}]} for i in range(3)]
         for text in (

@@ -20,8 +20,7 @@ constexpr std::string_view no_object = "a record must be an object, in `{` and `
 // How far the text at `start` is indented. Absent if something else is before it on its line.
 std::optional<size_t> indentation(std::string_view text, size_t start) {
   const size_t before = text.substr(0, start).find_last_not_of(" \t");
-  if (before == npos) return start;
-  if (line_ends.find(text[before]) == npos) return std::nullopt;
+  if (before == npos || line_ends.find(text[before]) == npos) return std::nullopt;
   return start - before - 1;
 }
 
@@ -31,7 +30,7 @@ size_t end_of_indented(std::string_view text, size_t line_end, size_t indent, In
     const size_t first = text.find_first_not_of(" \t\r\n", line_end);
     if (first == npos) return npos;
     const bool is_outside = text[first] == '{' || text[first] == (in == In::file ? '[' : ']');
-    if (is_outside && indentation(text, first) <= indent) break;
+    if (is_outside && indentation(text, first).value_or(npos) <= indent) break;
     line_end = text.find_first_of(line_ends, first);
   }
   return line_end;
@@ -92,7 +91,12 @@ std::optional<Record> RecordReader::next_in_block() {
       ++at;
     } else if (in == In::array) {
       if (next == ',') return value_at(after_space(at + 1), in);
-      return malformed(at, in, {at, "expected `,` or `]`", next == '/' && !is_last_});
+      const SyntaxError fault{at, "expected `,` or `]`", next == '/' && !is_last_};
+      if (next != '{' || indentation(block_, at) != 0) return malformed(at, in, fault);
+      // An array that one line left open does not take the lines after it.
+      in_ = In::file;
+      fault_ = fault;
+      return Record{};
     } else if (in == In::new_array || next == '{') {
       return value_at(at, in);
     } else if (next == ',') {
@@ -133,7 +137,7 @@ std::optional<Record> RecordReader::value_at(size_t start, In in) {
 std::optional<Record> RecordReader::malformed(size_t start, In in, SyntaxError fault) {
   if (fault.at_end && !is_last_) return std::nullopt;
   size_t end = block_.find_first_of(line_ends, start);
-  const auto indent = indentation(block_, start);
+  const auto indent = reader_.offset() + start == 0 ? 0 : indentation(block_, start);
   if (indent && block_.substr(start, end - start) == "{") {
     end = end_of_indented(block_, end, *indent, in);
   }
