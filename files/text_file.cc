@@ -190,7 +190,7 @@ void TextReader::check() {
     fresh.remove_suffix(1);
     if (is_first_byte) break;
   }
-  const size_t valid = valid_utf8_prefix(fresh);
+  const size_t valid = needs_check_ ? valid_utf8_prefix(fresh) : fresh.size();
   checked_ += valid;
   if (valid == fresh.size()) return;
   throw file_->error_at(offset_ + checked_, "MALFORMED_CHARACTER_CODING",

@@ -70,6 +70,9 @@ class TextReader {
   explicit TextReader(const TextFile& file, TextRange range = {},
                       size_t block_size = default_block_size);
 
+  // For text that an earlier reader has checked.
+  void skip_check() { needs_check_ = false; }
+
   // Drops the first `used` bytes of the block, and adds more to the rest, which so can grow to hold
   // a record of any size. False if the block is then empty.
   bool next(size_t used);
@@ -97,6 +100,7 @@ class TextReader {
   size_t capacity_ = 0;
   size_t filled_ = 0;
   size_t checked_ = 0;
+  bool needs_check_ = true;
   std::string_view block_;
 };
 

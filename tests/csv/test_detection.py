@@ -65,6 +65,7 @@ class DetectionTest(CsvCase):
         for text, message, rows in [
             ("name,2024\nann,5\nbob,7\n", "line 1, column 1: this may be a header", 2),
             ("a,b\nx,1\ny,2\nTotal,3\n", "line 4, column 1: this looks like a row of totals", 3),
+            ("Report\nprice\n1\n2\n3\n", "line 2, column 1: .*a header below a title", 4),
             ("a,b\n,kg\nx,1\ny,2\n", "line 2, column 1: this looks like a row of units", 3),
         ]:
             with self.subTest(text):
@@ -82,6 +83,7 @@ class DetectionTest(CsvCase):
             (b"a,b\n1,\xe9\n", "line 2, column 3: the text is not UTF-8.*`encoding`"),
             (CLEAN.encode("utf-16"), "UTF-16.*`encoding`"),
             (CLEAN.encode("utf-16-be"), "UTF-16.*`encoding`"),
+            (f"```csv\n{CLEAN}```\n", "line 1, column 1: this is a Markdown code fence"),
             ("\n\n", "has no columns"),
         ]:
             with self.subTest(text), self.fails(message):

@@ -2,6 +2,7 @@
 
 import datetime
 import random
+import re
 
 from csv_case import CsvCase
 
@@ -78,6 +79,24 @@ class InferenceTest(CsvCase):
         self.assert_table(
             table, "a:double b:string c:timestamp", [["60001.5", "x", "2024-01-31 10:00:00"]]
         )
+
+    def test_random_short_cells_match_the_grammar(self):
+        rng = random.Random(1)
+        cells = ["".join(rng.choices("0012.-", k=rng.randint(1, 9))) for _ in range(1500)]
+        for first, pattern in [
+            ("1", r"-?(0|[1-9]\d*)"),
+            ("1.5", r"-?((0|[1-9]\d*)(\.\d*)?|\.\d+)"),
+        ]:
+            table = self.read(
+                ",".join([first] * len(cells)) + "\n" + ",".join(cells) + "\n", inferSchema=True
+            )
+            kind = "int" if first == "1" else "double"
+            for cell, column, value in zip(
+                cells, table.columns.split(), table.rows[1], strict=True
+            ):
+                self.assertEqual(column.endswith(kind), bool(re.fullmatch(pattern, cell)), cell)
+                if column.endswith(kind):
+                    self.assertEqual(float(value), float(cell))
 
     def test_short_cuts_agree_with_cast(self):
         rng = random.Random(1)

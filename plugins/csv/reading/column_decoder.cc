@@ -7,6 +7,8 @@
 
 #include "graft/algebra/data/slots.h"
 #include "graft/plugins/csv/values/plain_values.h"
+#include "graft/plugins/csv/values/short_numbers.h"
+#include "graft/plugins/csv/values/written_values.h"
 
 namespace graft::csv {
 namespace {
@@ -61,14 +63,16 @@ void ColumnDecoder::set_null(size_t row) {
   nulls_[size_ + row] = 1;
 }
 
-template <class T, class Quick>
-void ColumnDecoder::append_values(RecordReader& records, std::vector<uint32_t>& misfits,
-                                  Quick quick) {
+// `first` is a short cut for a row's cell as it is written, and `quick` one for its text.
+template <class T, class Quick, class First>
+[[gnu::flatten]] void ColumnDecoder::append_values(RecordReader& records,
+                                                   std::vector<uint32_t>& misfits, Quick quick,
+                                                   First first) {
   const Cells cells = records.cells(cell_);
   T* slots = static_cast<T*>(slots_) + size_;
-  const bool may_be_null = reader_->null_text().has_value();
+  const bool may_be_null = reader_->null_looks_typed();
   for (size_t row = 0, size = records.size(); row < size; ++row) {
-    if (!may_be_null && quick(cells[row], slots[row])) [[likely]]
+    if (!may_be_null && first(row, slots[row])) [[likely]]
       continue;
     const Text text = records.text_of(cells[row]);
     if (text.data() != nullptr && text != reader_->null_text()) {
@@ -90,33 +94,60 @@ void ColumnDecoder::append_values(RecordReader& records, std::vector<uint32_t>& 
   }
 }
 
+template <class T, class Quick>
+void ColumnDecoder::append_values(RecordReader& records, std::vector<uint32_t>& misfits,
+                                  Quick quick) {
+  const Cells cells = records.cells(cell_);
+  append_values<T>(records, misfits, quick,
+                   [&](size_t row, T& slot) { return quick(cells[row], slot); });
+}
+
+template <class T, class Convert>
+void ColumnDecoder::append_numbers(RecordReader& records, std::vector<uint32_t>& misfits,
+                                   Convert convert) {
+  const char point = spelling_.notation == Notation::comma ? ',' : '.';
+  const size_t size = records.flawed().empty() ? records.size() : 0;
+  const ShortNumbers numbers(records.cells(cell_), size, point, Wanted::values);
+  const auto quick = [=](Text cell, T& slot) {
+    const auto number = plain_number(cell, point);
+    return number && convert(*number, slot);
+  };
+  append_values<T>(records, misfits, quick, [&numbers, size, convert](size_t row, T& slot) {
+    if (row >= size) return false;
+    const ShortNumber number = numbers[row];
+    return number.sign != 0 && convert({.digits = number.digits,
+                                        .scale = number.scale,
+                                        .is_negative = number.sign == marks::minus},
+                                       slot);
+  });
+}
+
 template <class T>
 void ColumnDecoder::append_numbers(RecordReader& records, std::vector<uint32_t>& misfits) {
-  const char point = spelling_.notation == Notation::comma ? ',' : '.';
   const DataType type = spelling_.type;
   if constexpr (RealSlot<T>) {
-    append_values<T>(records, misfits, [=](Text cell, T& slot) {
-      const auto number = plain_number(cell, point);
-      const auto value = number ? plain_real<T>(*number) : std::nullopt;
+    append_numbers<T>(records, misfits, [](PlainNumber number, T& slot) {
+      const auto value = plain_real<T>(number);
       slot = value.value_or(0);
       return value.has_value();
     });
   } else if (type.is_integral()) {
-    append_values<T>(records, misfits, [=](Text cell, T& slot) {
-      const auto number = plain_number(cell, point);
-      if (!number || number->scale != 0 || number->digits > std::numeric_limits<T>::max())
-        return false;
-      slot = number->with_sign(static_cast<T>(number->digits));
+    append_numbers<T>(records, misfits, [](PlainNumber number, T& slot) {
+      if (number.scale != 0 || number.digits > std::numeric_limits<T>::max()) return false;
+      slot = number.with_sign(static_cast<T>(number.digits));
       return true;
     });
   } else if constexpr (sizeof(T) >= sizeof(int64_t)) {
     const uint32_t scale = type.scale();
-    const uint32_t whole = scale < powers_of_ten.size() ? type.precision() - scale : 0;
-    append_values<T>(records, misfits, [=](Text cell, T& slot) {
-      const auto number = plain_number(cell, point);
-      if (!number || number->scale > scale || number->whole > whole) return false;
-      slot = number->with_sign(static_cast<T>(number->digits) *
-                               static_cast<T>(powers_of_ten[scale - number->scale]));
+    // A longer scale would need a power beyond the table.
+    const bool is_quick = scale < powers_of_ten.size();
+    UInt128 limit = 1;
+    for (int i = 0; i < type.precision(); ++i) limit *= 10;
+    append_numbers<T>(records, misfits, [=](PlainNumber number, T& slot) {
+      if (!is_quick || number.scale > scale) return false;
+      const UInt128 unscaled = UInt128{number.digits} * powers_of_ten[scale - number.scale];
+      if (unscaled >= limit) return false;
+      slot = number.with_sign(static_cast<T>(unscaled));
       return true;
     });
   }

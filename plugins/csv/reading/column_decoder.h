@@ -24,6 +24,11 @@ class ColumnDecoder {
  private:
   template <class T, class Quick>
   void append_values(RecordReader& records, std::vector<uint32_t>& misfits, Quick quick);
+  template <class T, class Quick, class First>
+  void append_values(RecordReader& records, std::vector<uint32_t>& misfits, Quick quick,
+                     First first);
+  template <class T, class Convert>
+  void append_numbers(RecordReader& records, std::vector<uint32_t>& misfits, Convert convert);
   template <class T>
   void append_numbers(RecordReader& records, std::vector<uint32_t>& misfits);
   void append_times(RecordReader& records, std::vector<uint32_t>& misfits);

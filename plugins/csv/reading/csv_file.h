@@ -36,6 +36,7 @@ class CsvFile {
   const Layout& layout() const { return layout_; }
   const Splitter& splitter() const { return splitter_; }
   size_t width() const { return width_; }
+  bool is_checked() const { return infers_; }  // inference has read all of its text
   size_t parts() const { return parts_.size(); }
 
   // Does the work of survey() that needs no other part.

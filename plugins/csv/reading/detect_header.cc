@@ -150,6 +150,18 @@ bool looks_like_units(const Sample& sample, size_t record, const ReadOptions& op
   return has_unit;
 }
 
+std::optional<size_t> find_late_header(const Sample& sample, const ReadOptions& options) {
+  constexpr size_t most_title_records = 4;
+  for (size_t record = 1;
+       sample.width == 1 && record <= most_title_records && record + 3 < sample.records.size();
+       ++record) {
+    const Comparison candidate(sample, record, options);
+    if (candidate.stands_out(0)) return record;
+    if (candidate.is_typed(0)) break;
+  }
+  return std::nullopt;
+}
+
 bool looks_like_totals(const Sample& sample, size_t record) {
   std::vector<std::string_view> cells;
   for (size_t column = 0; column < sample.records[record].raw.size(); ++column) {

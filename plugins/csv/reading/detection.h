@@ -4,7 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <optional>
 
 #include "graft/plugins/csv/reading/read_options.h"
 #include "graft/plugins/csv/reading/sample.h"
@@ -29,6 +29,8 @@ Verdict judge_header(const Sample& sample, size_t record, const ReadOptions& opt
 
 // A spreadsheet's furniture: units below the header, or totals at the end.
 bool looks_like_units(const Sample& sample, size_t record, const ReadOptions& options);
+// With one column, a title is as wide as the table, so text above numbers could be either.
+std::optional<size_t> find_late_header(const Sample& sample, const ReadOptions& options);
 bool looks_like_totals(const Sample& sample, size_t record);
 
 }  // namespace graft::csv

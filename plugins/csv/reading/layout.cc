@@ -44,6 +44,11 @@ Layout read_layout(const TextFile& file, const ReadOptions& options,
   const size_t wanted = options.detects ? sampled_records : 1;
   TextReader reader(file, {}, size_t{options.detects ? 32U : 4U} << 10);
   const Head head = read_head(reader, options.dialect, wanted);
+  if (options.detects && head.text.starts_with("```") && options.dialect.comment != '`') {
+    throw malformed(file, 0,
+                    "this is a Markdown code fence. Remove both fences, or skip them with USING "
+                    "csv OPTIONS (detect true, comment '`')");
+  }
   Layout layout{options.detects ? detect_dialect(head, options) : options.dialect};
   layout.line_end = layout.dialect.line_end;
   if (layout.line_end.empty()) layout.line_end = absl::StrContains(head.text, '\n') ? "\n" : "\r";
@@ -77,6 +82,9 @@ Layout read_layout(const TextFile& file, const ReadOptions& options,
   layout.start = first.split.next;
   if (!options.has_header && looks_like_units(sample, index + 1, options)) {
     throw doubtful_row(file, sample.records[index + 1].start, "units");
+  }
+  if (const auto late = options.has_header ? std::nullopt : find_late_header(sample, options)) {
+    throw doubtful_row(file, sample.records[*late].start, "units, or a header below a title");
   }
   return layout;
 }

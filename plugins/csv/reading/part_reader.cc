@@ -26,6 +26,7 @@ class PartReader {
         capacity_(capacity_for(file)),
         records_(file.text(), file.splitter(), file.width(), range, capacity_),
         decoder_of_(columns.size()) {
+    if (file.is_checked()) records_.skip_utf8_check();
     std::vector<bool> is_wanted(columns.size());
     for (const uint32_t column : wanted) {
       is_wanted[column] = true;

@@ -20,6 +20,7 @@ RecordReader::RecordReader(const TextFile& file, const Splitter& splitter, size_
       separator_size_(splitter.dialect().separator.size()),
       quote_(splitter.dialect().quote),
       empty_is_null_(splitter.dialect().empty_is_null),
+      trims_(splitter.dialect().trim_leading || splitter.dialect().trim_trailing),
       text_(file, range),
       ends_with_file_(range.end == TextRange().end),
       window_(std::clamp(width * window_per_column, least_window, TextReader::default_block_size)),
@@ -35,7 +36,7 @@ bool RecordReader::next() {
   while (size_ == 0 && !is_done_) {
     const size_t start = at_;
     used_ = 0;
-    is_plain_ = !splitter_.dialect().trim_leading && !splitter_.dialect().trim_trailing;
+    is_plain_ = !trims_;
     if (is_past_range_) {
       is_done_ = split_one();
     } else {

@@ -46,6 +46,8 @@ class RecordReader {
   RecordReader(const TextFile& file, const Splitter& splitter, size_t width, TextRange range,
                size_t most_rows, size_t longest_record = max_record_size);
 
+  void skip_utf8_check() { text_.skip_check(); }
+
   // False at the end. What follows is about the records that it read, and lasts until the next
   // call.
   bool next();
@@ -56,9 +58,9 @@ class RecordReader {
   }
   // As Splitter::text_of().
   std::string_view text_of(std::string_view raw) {
-    if (!is_plain_) return splitter_.text_of(raw, unescaped_);
     if (raw.empty()) return {};
-    if (raw[0] != quote_) return raw;
+    if (raw[0] != quote_ && !trims_) return raw;
+    if (!is_plain_) return splitter_.text_of(raw, unescaped_);
     return raw.size() == 2 && empty_is_null_ ? std::string_view() : raw.substr(1, raw.size() - 2);
   }
   // As it is written, without its line end.
@@ -89,6 +91,7 @@ class RecordReader {
   uint32_t separator_size_;
   char quote_;
   bool empty_is_null_;
+  bool trims_;
 
   TextReader text_;
   std::string_view block_;

@@ -4,6 +4,7 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "graft/algebra/data/calendar.h"
@@ -18,6 +19,8 @@ CellReader::CellReader(const Options& options, absl::TimeZone session_zone)
       zone_(parse_time_zone(options.text("timeZone").value_or("")).value_or(session_zone)),
       is_utc_(zone_.name() == "UTC" || zone_.name() == "Etc/UTC"),
       null_(options.text("nullValue")),
+      null_looks_typed_(null_ && (std::ranges::any_of(*null_, absl::ascii_isdigit) ||
+                                  parse_boolean(*null_).has_value())),
       empty_(options.text("emptyValue").value_or("")),
       non_numbers_{{{options.text("nanValue").value_or("NaN"), NAN},
                     {options.text("positiveInf").value_or("Inf"), INFINITY},

@@ -23,6 +23,8 @@ class CellReader {
   // The options `nullValue` and `emptyValue`.
   const std::optional<std::string>& null_text() const { return null_; }
   const std::string& empty_text() const { return empty_; }
+  // Whether a short cut could take `nullValue` for a number, a date or a Boolean.
+  bool null_looks_typed() const { return null_looks_typed_; }
   // NaN or an infinity.
   std::optional<double> non_number(std::string_view cell) const;
   bool has_pattern(DataType type) const { return temporal_.has_pattern(type); }
@@ -37,6 +39,7 @@ class CellReader {
   absl::TimeZone zone_;
   bool is_utc_;
   std::optional<std::string> null_;
+  bool null_looks_typed_;
   std::string empty_;
   std::array<std::pair<std::string, double>, 3> non_numbers_;
   bool prefers_date_;

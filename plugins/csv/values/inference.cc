@@ -10,6 +10,7 @@
 
 #include "graft/algebra/data/text.h"
 #include "graft/plugins/csv/values/plain_values.h"
+#include "graft/plugins/csv/values/short_numbers.h"
 #include "graft/plugins/csv/values/written_values.h"
 
 namespace graft::csv {
@@ -108,7 +109,7 @@ SpellingGuess::SpellingGuess(bool is_loose, char point)
   if (point == 0 ? is_loose : point == ',') possible_ |= number(comma);
 }
 
-void SpellingGuess::see(std::string_view cell, const CellReader& reader) {
+[[gnu::noinline]] void SpellingGuess::see(std::string_view cell, const CellReader& reader) {
   if (is_text() || cell == reader.null_text()) return;
   if (cell.empty() && cell.data() != nullptr) cell = reader.empty_text();
   cell = absl::StripAsciiWhitespace(cell);
@@ -154,13 +155,14 @@ uint32_t SpellingGuess::time_spellings(std::string_view cell, const CellReader& 
   return reader.prefers_date() ? found : found & any_time(fits_timestamp);
 }
 
-template <class Quick>
-void SpellingGuess::see_all(RecordReader& records, Cells cells, size_t row,
-                            const CellReader& reader, Quick quick) {
+template <class Quick, class Skips>
+[[gnu::flatten]] void SpellingGuess::see_all(RecordReader& records, Cells cells,
+                                             const CellReader& reader, Quick quick, Skips skips) {
   uint32_t possible = possible_;
   uint8_t seen = 0;
-  const bool may_be_null = reader.null_text().has_value();
-  for (const size_t size = records.size(); row < size; ++row) {
+  const bool may_be_null = reader.null_looks_typed();
+  for (size_t row = 0, size = records.size(); row < size; ++row) {
+    if (skips(row)) continue;
     uint32_t fits = may_be_null ? 0 : quick(cells[row], seen);
     if (fits == 0) [[unlikely]] {
       const std::string_view text = records.text_of(cells[row]);
@@ -178,27 +180,42 @@ void SpellingGuess::see_all(RecordReader& records, Cells cells, size_t row,
   marks_ |= seen;
 }
 
+template <char Point>
+void SpellingGuess::see_numbers(RecordReader& records, Cells cells, const CellReader& reader) {
+  // A short integer changes no guess of a number. Nor does a fraction, once there has been one.
+  const bool has_fraction = (possible_ & ~any_number(fits_double)) == 0 && proven_point() == Point;
+  const size_t size = records.flawed().empty() ? records.size() : 0;
+  const ShortNumbers numbers(cells, size, has_fraction ? Point : no_character, Wanted::shapes);
+  marks_ |= numbers.any().sign;
+  if (size != 0 && !numbers.any().is_other) return;
+  see_all(
+      records, cells, reader,
+      [](std::string_view cell, uint8_t& seen) { return quick_number<Point>(cell, seen); },
+      [&](size_t row) { return row < size && !numbers[row].is_other; });
+}
+
 void SpellingGuess::see(RecordReader& records, size_t column, const CellReader& reader) {
   const Cells cells = records.cells(column);
-  size_t row = 0;
-  while (row < records.size() && !saw_any_) see(records.text_of(cells[row++]), reader);
-  const auto with = [&](auto quick) { see_all(records, cells, row, reader, quick); };
-  using Text = std::string_view;
-  if (is_text()) return;
-  if ((possible_ & (number(plain) | number(grouped))) != 0) {
-    with([](Text cell, uint8_t& seen) { return quick_number<'.'>(cell, seen); });
-  } else if ((possible_ & number(comma)) != 0) {
-    with([](Text cell, uint8_t& seen) { return quick_number<','>(cell, seen); });
-  } else if (possible_ == boolean) {
-    with([](Text cell, uint8_t&) { return plain_boolean(cell) ? boolean : 0; });
-  } else if (reader.has_pattern(TypeId::date) || reader.has_pattern(TypeId::timestamp)) {
-    with([](Text, uint8_t&) { return 0U; });
-  } else {
-    with([](Text cell, uint8_t&) {
-      if (cell.size() == 10) return plain_date(cell) ? any_time() : 0;
-      return plain_timestamp(cell) ? any_time(fits_timestamp) : 0;
-    });
+  // The first value tells which short cut to take. To see it twice does no harm.
+  for (size_t row = 0; row < records.size() && !saw_any_; ++row)
+    see(records.text_of(cells[row]), reader);
+  if (is_text() || !saw_any_) return;
+  if ((possible_ & (number(plain) | number(grouped))) != 0)
+    return see_numbers<'.'>(records, cells, reader);
+  if ((possible_ & number(comma)) != 0) return see_numbers<','>(records, cells, reader);
+
+  const auto with = [&](auto quick) {
+    see_all(records, cells, reader, quick, [](size_t) { return false; });
+  };
+  if (possible_ == boolean) {
+    return with([](std::string_view cell, uint8_t&) { return plain_boolean(cell) ? boolean : 0; });
   }
+  const bool is_iso = !reader.has_pattern(TypeId::date) && !reader.has_pattern(TypeId::timestamp);
+  with([is_iso](std::string_view cell, uint8_t&) {
+    if (!is_iso) return 0U;
+    if (cell.size() == 10) return plain_date(cell) ? any_time() : 0;
+    return plain_timestamp(cell) ? any_time(fits_timestamp) : 0;
+  });
 }
 
 void SpellingGuess::merge(const SpellingGuess& other) {

@@ -31,9 +31,11 @@ class SpellingGuess {
   Spelling best(char point) const;
 
  private:
-  template <class Quick>
-  void see_all(RecordReader& records, Cells cells, size_t row, const CellReader& reader,
-               Quick quick);
+  template <class Quick, class Skips>
+  void see_all(RecordReader& records, Cells cells, const CellReader& reader, Quick quick,
+               Skips skips);
+  template <char Point>
+  void see_numbers(RecordReader& records, Cells cells, const CellReader& reader);
   uint32_t number_spellings(std::string_view cell, const CellReader& reader);
   uint32_t time_spellings(std::string_view cell, const CellReader& reader) const;
 

@@ -147,7 +147,8 @@ inline std::optional<bool> plain_boolean(std::string_view cell) {
 }
 
 // `2024-01-31`, as days.
-[[gnu::always_inline]] inline std::optional<int32_t> plain_date(std::string_view cell) {
+[[gnu::always_inline, gnu::flatten]] inline std::optional<int32_t> plain_date(
+    std::string_view cell) {
   using namespace words;
   if (cell.size() != 10) return std::nullopt;
   const auto front = match(cell.data(), "0000-00-");
@@ -169,7 +170,8 @@ struct PlainTimestamp {
 };
 
 // `2024-01-31 10:00:00`, or with `T`, a fraction, and `Z`, `+01` or `+01:00`.
-[[gnu::always_inline]] inline std::optional<PlainTimestamp> plain_timestamp(std::string_view cell) {
+[[gnu::always_inline, gnu::flatten]] inline std::optional<PlainTimestamp> plain_timestamp(
+    std::string_view cell) {
   using namespace words;
   if (cell.size() < 19 || (cell[10] != ' ' && cell[10] != 'T')) return std::nullopt;
   const auto day = plain_date({cell.data(), 10});
