@@ -19,10 +19,10 @@ struct Folder {
 void write_table(graft::Session& session, std::string_view format, std::string_view columns) {
   static const Folder folder;
   static int tables = 0;
-  session.sql(fmt::format(
-      "CREATE TABLE t USING {} OPTIONS (path '{}/{}') PARTITIONED BY (part) AS "
-      "SELECT {}, nullif(int(id div 20), 1) AS part FROM ({})",
-      format, folder.path, ++tables, columns, graft::awkward_rows));
+  session.sql(
+      fmt::format("CREATE TABLE t USING {} OPTIONS (path '{}/{}') PARTITIONED BY (part) AS "
+                  "SELECT {}, nullif(int(id div 20), 1) AS part FROM ({})",
+                  format, folder.path, ++tables, columns, graft::awkward_rows));
 }
 
 }  // namespace
