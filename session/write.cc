@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "graft/algebra/plans/take_over.h"
 #include "graft/session/tables/sources.h"
+#include "graft/trees/walk.h"
 
 namespace graft {
 namespace {
@@ -37,6 +39,7 @@ void write_in_order(QueryRun& run, Writer& writer, size_t parts) {
 // The columns that it is sorted by need not be among those that it gives.
 bool is_sorted(Physical plan) {
   while (plan.facts().ordering.empty()) {
+    if (const auto* taken = plan.as(TakeOverExec)) return contains(taken->plan, Sort);
     const auto inputs = plan.children<Physical>();
     if (inputs.size() != 1) return false;
     plan = inputs[0];
