@@ -1,5 +1,5 @@
 // Two file systems for the tests: memory:// holds its files in a map, and fragile:// is this
-// machine's, but fails or dies at a chosen step.
+// machine's, but fails or dies at a chosen step. And a source that shows Relation::version().
 
 #include <atomic>
 #include <csignal>
@@ -8,8 +8,10 @@
 #include <mutex>
 #include <set>
 
+#include "graft/algebra/interfaces/simple_source.h"
 #include "graft/files/file_system.h"
 #include "graft/rules/loader.h"
+#include "graft/rules/registry.h"
 
 namespace graft {
 namespace {
@@ -159,10 +161,29 @@ class Fragile final : public FileSystem {
   mutable std::atomic<int> steps_ = 0;
 };
 
+// One row: the version of a table of JSON files.
+struct Version final : DataSource {
+  struct Row final : TableScan {
+    explicit Row(uint64_t version) : TableScan({{"version", TypeId::bigint}}), version(version) {}
+    void read(const ScanPart& /*part*/, RowWriter& rows) const override {
+      rows.add(static_cast<int64_t>(version));
+    }
+    uint64_t version;
+  };
+
+  std::shared_ptr<const Relation> open(const Options& options, const Schema& schema,
+                                       Context& context) const override {
+    const auto json = context.get<const Registry>().find<DataSource>("json");
+    return std::make_shared<Row>(
+        json->open(options, schema, context)->version(context).value_or(0));
+  }
+};
+
 }  // namespace
 }  // namespace graft
 
 GRAFT_PLUGIN(module) {
   module.provide("memory", std::make_shared<graft::Memory>());
   module.provide("fragile", std::make_shared<graft::Fragile>());
+  module.provide("version", std::make_shared<graft::Version>());
 }

@@ -54,6 +54,16 @@ class Listing(FilesTest):
         (self.folder / "t").rmdir()
         self.refused("SELECT * FROM t", "PATH_NOT_FOUND")
 
+    def test_the_version_follows_the_data_files(self):
+        self.put_rows("t/k=1/a.json")
+        first = self.read("t", using="version")
+        self.put("t/_SUCCESS", "")
+        self.assertEqual(self.read("t", using="version"), first)
+        self.put("t/k=1/a.json", '{"n": 10}')
+        second = self.read("t", using="version")
+        (self.folder / "t/k=1").rename(self.folder / "t/k=2")
+        self.assertEqual(len({*first, *second, *self.read("t", using="version")}), 3)
+
     def test_nothing_to_read_needs_a_schema(self):
         (self.folder / "t").mkdir()
         self.refused(view("t"), "UNABLE_TO_INFER_SCHEMA", "no data files")
