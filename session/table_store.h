@@ -82,6 +82,7 @@ struct StoredTable {
   enum class Unread : uint8_t { no, table, view };
   Unread unread = Unread::no;
   std::string saved_text{};  // what was then read
+  std::string time_zone{};   // that it was written in, if that has a name
 
   static StoredTable in_warehouse(bool view) {
     return {.unread = view ? Unread::view : Unread::table};

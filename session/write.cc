@@ -50,14 +50,17 @@ bool is_sorted(Physical plan) {
 }  // namespace
 
 void write_query(QueryPlans& query, const DataSource& source, WriteRequest request) {
-  const auto& warehouse = query.job().session().warehouse;
-  if (const auto path = request.options.text("path"); path && warehouse) {
-    warehouse->require_outside(*path);
-  }
-  write_in_warehouse(query, source, std::move(request));
+  require_outside_warehouse(query.job(), request.options);
+  write_table(query, source, std::move(request), query.job().settings());
 }
 
-void write_in_warehouse(QueryPlans& query, const DataSource& source, WriteRequest request) {
+void require_outside_warehouse(const Job& job, const Options& options) {
+  const auto& warehouse = job.session().warehouse;
+  if (const auto path = options.text("path"); path && warehouse) warehouse->require_outside(*path);
+}
+
+void write_table(QueryPlans& query, const DataSource& source, WriteRequest request,
+                 const Settings& settings) {
   const Job& job = query.job();
   const MemoryBudget::Use budget(job.session().memory);
   request.schema = query.schema();
@@ -66,7 +69,9 @@ void write_in_warehouse(QueryPlans& query, const DataSource& source, WriteReques
   spell_as_in(request.schema, request.partition_by);
 
   const Physical plan = query.physical();
-  const auto writer = source.write(request, job.context());
+  Context of_writer(&job.context());
+  of_writer.provide<const Settings>(settings);
+  const auto writer = source.write(request, of_writer);
   if (!writer) return;
   {
     QueryRun run(plan, job.context(), job.resources());

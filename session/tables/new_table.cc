@@ -8,6 +8,7 @@
 #include "graft/session/tables/rows.h"
 #include "graft/session/tables/sources.h"
 #include "graft/session/warehouse/definitions.h"
+#include "graft/session/write.h"
 
 namespace graft::statements {
 namespace {
@@ -99,7 +100,7 @@ StoredTable new_table(const Job& job, const CreateTableNode& create) {
   if (warehouse) {
     // What the warehouse would refuse is refused before anything is written.
     saved_text(job, table);
-    if (const auto path = table.source.options.text("path")) warehouse->require_outside(*path);
+    require_outside_warehouse(job, table.source.options);
   }
   if (query) {
     const bool replaces = create.if_exists == IfExists::replace;

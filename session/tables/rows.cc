@@ -7,6 +7,7 @@
 #include "graft/session/secrets.h"
 #include "graft/session/tables/columns.h"
 #include "graft/session/tables/sources.h"
+#include "graft/session/warehouse/definitions.h"
 #include "graft/session/write.h"
 
 namespace graft::statements {
@@ -73,8 +74,8 @@ void write(const Job& job, const StoredTable& table, const Exprs& columns, const
     request.partition_by.push_back(column.as(ColumnDefinition)->name);
   }
   QueryPlans query = checked_rows(job, columns, rows);
-  (table.source.home == Home::warehouse ? write_in_warehouse : write_query)(query, *source,
-                                                                            std::move(request));
+  if (table.source.home == Home::external) require_outside_warehouse(job, request.options);
+  write_table(query, *source, std::move(request), settings_for(table, job.settings()));
 }
 
 void store_in_source(const Job& job, StoredTable& table, const Exprs& columns,

@@ -20,7 +20,10 @@ std::shared_ptr<const Relation> open_relation(const StoredTable& table, Context&
   Schema schema = schema_of(table.columns);
   // Other programs write files too, and do not know of NOT NULL.
   for (Field& field : schema) field.nullable |= source->stores_files();
-  return source->open(with_secrets(table.source.options), schema, context);
+  const Settings settings = settings_for(table, context.get<const Settings>());
+  Context of_table(&context);
+  of_table.provide<const Settings>(settings);
+  return source->open(with_secrets(table.source.options), schema, of_table);
 }
 
 bool has_same_name(const Field& one, const Field& other) {

@@ -15,7 +15,7 @@ constexpr auto time_zone_key = "spark.sql.session.timeZone";
 // Its name is that of its folder, so that RENAME is one step.
 const TableName own_name = {"this"};
 
-StoredTable table_from(const CreateTableNode& create) {
+StoredTable table_from(const CreateTableNode& create, const std::string& time_zone) {
   const Exprs& columns = create.columns;
   const size_t count = create.partitioning.size();
   for (size_t i = 0; i < count; ++i) {
@@ -26,7 +26,8 @@ StoredTable table_from(const CreateTableNode& create) {
   return {.columns = columns,
           .partition_columns = count,
           .source = {Home::external, create.source, create.options},
-          .comment = create.comment};
+          .comment = create.comment,
+          .time_zone = time_zone};
 }
 
 StoredTable parse_script(std::string_view script, Context& outer) {
@@ -40,15 +41,17 @@ StoredTable parse_script(std::string_view script, Context& outer) {
 
   const auto parser = sql_parser(context.get<const Registry>());
   std::string database = "default";
+  std::string time_zone;
   while (const auto length = parser->statement_length(script)) {
     const Statement statement = parser->statement(script.substr(0, *length), context);
     script.remove_prefix(*length);
-    if (const auto* table = statement.as(CreateTable)) return table_from(*table);
+    if (const auto* table = statement.as(CreateTable)) return table_from(*table, time_zone);
     if (const auto* view = statement.as(CreateView)) return restore_view(view->query, database);
     if (const auto* use = statement.as(UseDatabase)) {
       database = use->name.back();
-    } else if (const auto* set = statement.as(SetSetting); set && set->value) {
-      settings.set(set->key, *set->value);
+    } else if (const auto* set = statement.as(SetSetting); set && set->key == time_zone_key) {
+      time_zone = set->value.value_or("");
+      settings.set(time_zone_key, time_zone);
     } else {
       break;
     }
@@ -75,11 +78,16 @@ Error outlives(std::string_view what, const TableName& name) {
                       what, quoted_name(name))};
 }
 
+Settings settings_for(const StoredTable& table, Settings session) {
+  if (!table.time_zone.empty()) session.set(time_zone_key, table.time_zone);
+  return session;
+}
+
 std::string saved_text(const Job& job, const StoredTable& table) {
   refuse_secrets(table.source.options);
   std::string text;
-  // Timestamp literals are read in it.
-  if (const auto zone = job.settings().get(time_zone_key); zone && parse_time_zone(*zone)) {
+  const auto zone = settings_for(table, job.settings()).get(time_zone_key);
+  if (zone && parse_time_zone(*zone)) {
     text += fmt::format("SET TIME ZONE {};\n", string_text(*zone));
   }
   if (table.is_view()) {

@@ -8,6 +8,7 @@
 
 #include "graft/algebra/expressions/unresolved.h"
 #include "graft/algebra/interfaces/session_values.h"
+#include "graft/algebra/interfaces/settings.h"
 #include "graft/session/job.h"
 #include "graft/session/warehouse/warehouse.h"
 
@@ -18,6 +19,10 @@ std::string saved_text(const Job& job, const StoredTable& table);
 // Opens nothing, and looks at no other table.
 StoredTable read_definition(const Warehouse& warehouse, const TableKey& key, bool view,
                             Context& context);
+
+// What a table's files are read and written under. It keeps the time zone that it was created in,
+// since the folders of TIMESTAMP partitions are named in that.
+Settings settings_for(const StoredTable& table, Settings session);
 
 // For a definition that names something which ends with the session.
 Error outlives(std::string_view what, const TableName& name);

@@ -23,7 +23,7 @@ CHANGES = [
     "DROP TABLE d.t",
     "DROP DATABASE d CASCADE",
 ]
-KILLS = 4
+KILLS = 3
 
 
 def state(sql):

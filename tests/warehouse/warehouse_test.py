@@ -66,6 +66,15 @@ class Warehouse(CommandTest):
         second("INSERT INTO d.c VALUES (2, 'y')")
         self.assert_rows(second, "FROM d.v", "1", "2")
 
+    def test_partitions_keep_their_instants_in_another_time_zone(self):
+        self.open()(
+            "SET TIME ZONE 'Asia/Tokyo'",
+            "CREATE TABLE t PARTITIONED BY (p) AS SELECT 1 a, timestamp_seconds(0) p",
+        )
+        sql = self.open()
+        sql("INSERT INTO t VALUES (2, timestamp_seconds(0))", "ALTER TABLE t ADD COLUMNS (b INT)")
+        self.assert_rows(sql, "SELECT a, unix_seconds(p) FROM t", "1|0", "2|0")
+
     def test_other_programs_read_a_tables_folder(self):
         details = self.open()(
             "CREATE TABLE t PARTITIONED BY (p) AS SELECT 1 a, 'x' p", "DESCRIBE EXTENDED t"

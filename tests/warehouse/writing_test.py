@@ -70,7 +70,8 @@ class Writing(CommandTest):
 
     def test_rerunning_a_day_leaves_the_other_days_bytes(self):
         self.sql(
-            "CREATE TABLE t PARTITIONED BY (day) LOCATION 'out' AS SELECT id % 2 day, id FROM range(4)"
+            "CREATE TABLE t PARTITIONED BY (day) LOCATION 'out' AS "
+            "SELECT id % 2 day, id FROM range(4)"
         )
         before = files_in(self.folder / "out/day=0")
         self.sql(DYNAMIC, "INSERT OVERWRITE t VALUES (9, 1)")
