@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "graft/algebra/data/calendar.h"
 #include "graft/algebra/data/text.h"
 
 namespace graft {
@@ -17,11 +16,6 @@ int64_t fraction_digits(std::string_view text) {
   return static_cast<int64_t>(text.find_last_not_of('0') + 1);
 }
 
-bool has_zone(std::string_view timestamp) {
-  return parse_timestamp(timestamp, absl::UTCTimeZone()) ==
-         parse_timestamp(timestamp, absl::FixedTimeZone(3600));
-}
-
 bool is_exact(std::string_view text, DataType type) {
   if (type.is(TypeId::decimal)) {
     const size_t mark = std::min(text.find_first_of("eE"), text.size() - 1);
@@ -29,11 +23,15 @@ bool is_exact(std::string_view text, DataType type) {
     return fraction_digits(text) - type.scale() <= exponent;
   }
   if (!type.is_datetime()) return true;
+  const size_t day_end = std::min(text.find_first_of(" T"), text.size());
+  const std::string_view clock = text.substr(day_end);
   // A cast takes a year alone, and a time alone as today's.
-  const auto local = parse_timestamp_ntz(text);
-  if (!local || text.size() < sizeof "2000-1-1" - 1 || fraction_digits(text) > 6) return false;
+  if (std::ranges::count(text.substr(0, day_end), '-') < 2 || fraction_digits(clock) > 6) {
+    return false;
+  }
   if (type.is(TypeId::timestamp)) return true;
-  return !has_zone(text) && (type.is(TypeId::timestamp_ntz) || *local % micros_per_day == 0);
+  const char* allowed = type.is(TypeId::date) ? " T:.0" : " T:.0123456789";
+  return clock.find_first_not_of(allowed) == std::string_view::npos;
 }
 
 }  // namespace

@@ -118,6 +118,14 @@ struct Endpoint {
   bool writes = false;
 };
 
+// For the property `socketTimeout`: the longest silence from a server that seems to be at work. No
+// question to the server tells a frozen process from a busy one, so there is a limit by default.
+inline absl::Duration socket_timeout(const Options& properties) {
+  const auto seconds = properties.integer("socketTimeout");
+  if (!seconds) return absl::Hours(1);
+  return *seconds > 0 ? absl::Seconds(*seconds) : absl::InfiniteDuration();
+}
+
 class Driver : public Extension {
  public:
   static constexpr auto category = "database driver";

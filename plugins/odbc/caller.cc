@@ -14,11 +14,6 @@ Error unanswered(std::string_view what, absl::Duration time) {
           fmt::format("The ODBC database {} for {}.", what, absl::FormatDuration(time))};
 }
 
-absl::Duration socket_timeout(const Options& properties) {
-  const int64_t seconds = properties.integer("socketTimeout").value_or(0);
-  return seconds > 0 ? absl::Seconds(seconds) : absl::InfiniteDuration();
-}
-
 // Even to disconnect can hang.
 void release(std::shared_ptr<Link> link) {
   std::packaged_task<void()> task([link = std::move(link)]() mutable {
@@ -37,7 +32,7 @@ void release(std::shared_ptr<Link> link) {
 Caller::Caller(const database::Endpoint& endpoint, const Workers& workers)
     : login_(endpoint),
       watch_(endpoint, workers),
-      socket_timeout_(socket_timeout(endpoint.properties)),
+      socket_timeout_(database::socket_timeout(endpoint.properties)),
       link_(connect()) {
   if (!link_) throw unanswered("did not answer a request to connect", login_.timeout);
 }

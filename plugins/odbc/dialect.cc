@@ -4,6 +4,7 @@
 #include <absl/strings/match.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "graft/algebra/data/calendar.h"
 
@@ -45,7 +46,7 @@ OdbcDialect::OdbcDialect(Link& link) : letter_case_(link.number_info(SQL_IDENTIF
   const SQLUSMALLINT transactions = link.number_info(SQL_TXN_CAPABLE);
   has_transactions = transactions != SQL_TC_NONE;
   rolls_back_tables = transactions == SQL_TC_ALL;
-  link.understands_offsets = is_postgres_;
+  link.is_postgres = is_postgres_;
 }
 
 void OdbcDialect::learn_type_names(Link& link) {
@@ -89,6 +90,7 @@ std::string OdbcDialect::column_type(DataType type) const {
   const auto found = type_names_.find(type.id());
   if (found == type_names_.end() || found->second.empty()) return {};
   if (!type.is(TypeId::decimal)) return found->second;
+  if (is_sqlite_ && type.precision() > std::numeric_limits<double>::digits10) return {};
   return fmt::format("{}({},{})", found->second, type.precision(), type.scale());
 }
 
@@ -136,7 +138,11 @@ RemoteColumn OdbcDialect::column(const ColumnFacts& facts) const {
   const DataType type = column.field.type;
   Forms& forms = column.forms;
   // In SQLite a column may hold anything.
-  if (is_sqlite_) return column;
+  if (is_sqlite_) {
+    // Its driver would round a real to 15 digits.
+    if (type.is_floating()) forms.read = "iif(typeof({0}) = 'real', quote({0}), {0})";
+    return column;
+  }
   if (is_exact_number(type) || type.is(TypeId::date)) forms = Forms::comparable();
   if (absl::StrContains(facts.type_name, "varchar") ||
       (is_postgres_ && facts.type_name == "text")) {

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "graft/algebra/data/text.h"
 
@@ -56,7 +57,7 @@ struct Argument {
   SQLLEN length = SQL_NULL_DATA;
 };
 
-Argument shape_of(DataType type, bool understands_offsets) {
+Argument shape_of(DataType type, bool is_postgres) {
   if (type.is_integral()) return {SQL_C_SBIGINT, SQL_BIGINT};
   if (type.is_floating()) return {SQL_C_DOUBLE, SQL_DOUBLE};
   if (type.is(TypeId::boolean)) return {SQL_C_BIT, SQL_BIT};
@@ -65,13 +66,13 @@ Argument shape_of(DataType type, bool understands_offsets) {
     return {SQL_C_CHAR, SQL_DECIMAL, static_cast<SQLULEN>(type.precision()),
             static_cast<SQLSMALLINT>(type.scale())};
   }
-  if (!type.is_datetime() || understands_offsets) return {};
+  if (!type.is_datetime() || is_postgres) return {};
   if (type.is(TypeId::date)) return {SQL_C_CHAR, SQL_TYPE_DATE, 10};
   return {SQL_C_CHAR, SQL_TYPE_TIMESTAMP, 26, 6};
 }
 
-Argument argument_for(const Value& value, absl::TimeZone zone, bool understands_offsets) {
-  Argument argument = shape_of(value.type(), understands_offsets);
+Argument argument_for(const Value& value, absl::TimeZone zone, bool is_postgres) {
+  Argument argument = shape_of(value.type(), is_postgres);
   if (value.is_null()) {
     argument.size = std::max<SQLULEN>(argument.size, 1);
     return argument;
@@ -82,13 +83,16 @@ Argument argument_for(const Value& value, absl::TimeZone zone, bool understands_
   if (argument.c_type == SQL_C_SBIGINT) {
     store(value.integer());
   } else if (argument.c_type == SQL_C_DOUBLE) {
+    if (std::isnan(value.real()) && !is_postgres) {
+      throw Error("FAILED_JDBC.UNWRITABLE_VALUE", "Standard SQL has no NaN to write.");
+    }
     store(value.real());
   } else if (argument.c_type == SQL_C_BIT) {
     store(value.boolean());
   } else {
     argument.bytes = cast_text(value, zone);
   }
-  if (value.type().is(TypeId::timestamp) && understands_offsets) {
+  if (value.type().is(TypeId::timestamp) && is_postgres) {
     argument.bytes += absl::FormatTime("%E*z", absl::FromUnixMicros(value.integer()), zone);
   }
   if (argument.c_type == SQL_C_CHAR && absl::StrContains(argument.bytes, '\0')) {
@@ -179,7 +183,7 @@ void Link::run(std::span<const Value> parameters, absl::FunctionRef<SQLRETURN()>
   arguments.reserve(parameters.size());
   for (const Value& value : parameters) {
     auto& [c_type, sql_type, size, scale, bytes, length] =
-        arguments.emplace_back(argument_for(value, zone, understands_offsets));
+        arguments.emplace_back(argument_for(value, zone, is_postgres));
     require(SQLBindParameter(statement_, arguments.size(), SQL_PARAM_INPUT, c_type, sql_type, size,
                              scale, bytes.data(), std::ssize(bytes), &length));
   }

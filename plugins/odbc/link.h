@@ -63,9 +63,9 @@ class Link {
   // From another thread.
   void cancel();
 
-  // A TIMESTAMP is sent with its offset where that is understood, and else as the time in `zone`.
+  // A TIMESTAMP is sent as the time in `zone`. PostgreSQL also takes its offset, and NaN.
   absl::TimeZone zone;
-  bool understands_offsets = false;
+  bool is_postgres = false;
 
  private:
   void run(std::span<const Value> parameters, absl::FunctionRef<SQLRETURN()> call);

@@ -88,11 +88,6 @@ void read_properties(std::string_view query, Options& into) {
   }
 }
 
-absl::Duration seconds(const Options& options, std::string_view key, absl::Duration otherwise) {
-  const int64_t count = options.integer(key).value_or(0);
-  return count > 0 ? absl::Seconds(count) : otherwise;
-}
-
 }  // namespace
 
 std::vector<std::string_view> property_names() {
@@ -133,8 +128,9 @@ Target target_of(const database::Endpoint& endpoint) {
   }
   keywords["client_encoding"] = "UTF8";
   keywords["fallback_application_name"] = "graft";
-  target.connect_timeout = seconds(given, "connectTimeout", endpoint.connect_timeout);
-  target.socket_timeout = seconds(given, "socketTimeout", absl::InfiniteDuration());
+  const int64_t seconds = given.integer("connectTimeout").value_or(0);
+  target.connect_timeout = seconds > 0 ? absl::Seconds(seconds) : endpoint.connect_timeout;
+  target.socket_timeout = graft::database::socket_timeout(given);
   return target;
 }
 

@@ -84,8 +84,14 @@ bool is_stored_as(sqlite3_value* value, int stored, TypeId type) {
 std::optional<Value> converted(sqlite3_value* value, int stored, DataType type) {
   if (stored == SQLITE_BLOB) return std::nullopt;
   if (stored == SQLITE_FLOAT && type.is(TypeId::decimal) && type.precision() <= real_digits) {
+    const double real = sqlite3_value_double(value);
+    const double unit = std::pow(10.0, type.scale());
+    const double unscaled = std::round(real * unit);
+    if (unscaled / unit == real && std::abs(unscaled) < std::pow(10.0, type.precision())) {
+      return Value::of_integer(type, static_cast<int64_t>(unscaled));
+    }
     // SQLite adds 0.1 and 0.2 in binary: the noise beyond 15 digits is no part of the number.
-    return parse_exactly(fmt::format("{:.{}g}", sqlite3_value_double(value), real_digits), type);
+    return parse_exactly(fmt::format("{:.{}g}", real, real_digits), type);
   }
   // A number may count days or seconds, so it is no date. Narrow numbers are those that Graft
   // bound.

@@ -25,6 +25,8 @@ def server():
     stack = ExitStack()
     started = stack.enter_context(postgres_server({"log_statement": "all", "log_line_prefix": ""}))
     atexit.register(stack.close)
+    # Each query logs in anew.
+    started.sql(f"SET scram_iterations = 1; ALTER ROLE graft PASSWORD '{started.password}'")
     return started
 
 

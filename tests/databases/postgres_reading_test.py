@@ -30,7 +30,8 @@ class Federation(DatabaseTest):
         self.assertEqual(
             self.received(query, [["2", "Bo", "m2"]]),
             [
-                'SELECT "id", "name" FROM "users" WHERE "registration_date" > $1 -- $1 = \'2015-01-01\''
+                'SELECT "id", "name" FROM "users" WHERE "registration_date" > $1'
+                " -- $1 = '2015-01-01'"
             ],
         )
 

@@ -1,9 +1,12 @@
 """Queries on awkward data have the same answers with and without pushdown."""
 
+import os
 import sqlite3
+import subprocess
 from contextlib import closing
+from pathlib import Path
 
-from harness import DatabaseTest, odbc_options, server
+from harness import GRAFT, DatabaseTest, odbc_options, server
 
 ROWS = """(1, 1, 'a', 0.5, true), (2, -2147483648, 'B', -0.0, false), (3, NULL, 'b', 0.0, NULL),
           (4, 2147483647, 'é', NULL, true), (5, 2147483647, NULL, 9e300, false),
@@ -13,7 +16,8 @@ ROWS = """(1, 1, 'a', 0.5, true), (2, -2147483648, 'B', -0.0, false), (3, NULL, 
 def setUpModule():
     server().sql(f"""
         CREATE EXTENSION citext;
-        CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+        CREATE COLLATION any_case
+          (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
         CREATE TYPE size AS ENUM ('small', 'large');
         CREATE TABLE t (id int PRIMARY KEY, i int, s text COLLATE "en-x-icu", f float8, b boolean);
         INSERT INTO t VALUES {ROWS};
@@ -26,6 +30,16 @@ def setUpModule():
           TIMESTAMPTZ '2024-03-31 00:00Z' + id * INTERVAL '20 minutes' AS at FROM t;
         ANALYZE t, u;
     """)
+
+
+def create_sqlite_tables(path):
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(f"""
+            CREATE TABLE t (id INTEGER PRIMARY KEY, i INT, s TEXT COLLATE NOCASE, f REAL,
+                            b BOOLEAN);
+            INSERT INTO t VALUES {ROWS};
+            CREATE TABLE u (id INT, s TEXT COLLATE RTRIM, mixed STRING, d DECIMAL(5,2));
+            INSERT INTO u SELECT id, s, iif(id % 2, s, id * 3), id / 4.0 FROM t""")
 
 
 def filters(table, *conditions):
@@ -96,13 +110,7 @@ class SqlitePushdown(DatabaseTest):
         return f"url 'jdbc:sqlite:{self.folder}/t.db'"
 
     def test_sqlite(self):
-        with closing(sqlite3.connect(self.folder / "t.db")) as database:
-            database.executescript(f"""
-                CREATE TABLE t (id INTEGER PRIMARY KEY, i INT, s TEXT COLLATE NOCASE, f REAL,
-                                b BOOLEAN);
-                INSERT INTO t VALUES {ROWS};
-                CREATE TABLE u (id INT, s TEXT COLLATE RTRIM, mixed STRING, d DECIMAL(5,2));
-                INSERT INTO u SELECT id, s, iif(id % 2, s, id * 3), id / 4.0 FROM t""")
+        create_sqlite_tables(self.folder / "t.db")
         pushed = [
             *ON_INTEGERS,
             *on_strings("t", "s"),
@@ -126,3 +134,27 @@ class OdbcPushdown(DatabaseTest):
         pushed = [*ON_INTEGERS, "SELECT sum(d), max(wide) FROM u WHERE d > 0.0714"]
         strings = [*on_strings("t", "s"), *on_strings("u", "s"), *on_strings("u", "v")]
         self.compare_pushdown(["t", "u"], pushed, NEVER_PUSHED + strings)
+
+
+class SourceSuite(DatabaseTest):
+    """Graft's tests for any source, which suite.cc runs on the table that it is given."""
+
+    def check(self, options):
+        view = {"VIEW_STATEMENT": self.view_statement("t", options)}
+        done = subprocess.run(
+            [Path(GRAFT).with_name("database_suite")],
+            env=os.environ | view,
+            capture_output=True,
+            text=True,
+        )
+        self.assertEqual(done.returncode, 0, done.stdout)
+
+    def test_postgres(self):
+        ranges = "partitionColumn 'id', lowerBound 3, upperBound 9, numPartitions 3"
+        # The suite compares with a copy, whose strings are not padded as a CHAR(n) is.
+        table = "(SELECT id, i, s, ci, f, d, e, day, at FROM u) u"
+        self.check(f"{self.options}, dbtable '{table}', {ranges}")
+
+    def test_sqlite(self):
+        create_sqlite_tables(self.folder / "t.db")
+        self.check(f"url 'jdbc:sqlite:{self.folder}/t.db', dbtable 't'")

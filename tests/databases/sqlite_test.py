@@ -41,8 +41,9 @@ class Sqlite(DatabaseTest):
     def test_types_are_declared_or_inferred(self):
         self.execute("""
             CREATE TABLE t (a TINYINT, b DECIMAL(4,2), c DATE, d DATETIME, e, f NUMERIC, g, h);
-            INSERT INTO t VALUES (1 << 40, 0.1 + 0.2, '2024-02-29', '2024-02-29T10:00', 1, 1, 'x', 1),
-                                 (NULL, 3, NULL, NULL, 2, 1.5, 0.1 + 0.2, x'41')""")
+            INSERT INTO t VALUES
+              (1 << 40, 0.1 + 0.2, '2024-02-29', '2024-02-29T10:00', 1, 1, 'x', 1),
+              (NULL, 3, NULL, NULL, 2, 1.5, 0.1 + 0.2, x'41')""")
         self.view("t")
         self.assertEqual(
             " ".join(self.types("t")),
@@ -99,5 +100,8 @@ class Sqlite(DatabaseTest):
         self.rows(self.view_statement("t", f"{url}, dbtable 't'"))
         self.rows("INSERT INTO t VALUES (2, NULL)")
         self.assertEqual(self.rows("FROM t"), [[str(2**40), "é"], ["2", None]])
+        self.rows(f"CREATE TABLE r USING jdbc OPTIONS ({url}, dbtable 'r') AS SELECT 0.1D + 0.2D f")
+        self.assertEqual(self.rows("FROM r"), [["0.30000000000000004"]])
+        self.fails("INSERT INTO r VALUES (double('NaN'))", "UNWRITABLE_VALUE")
         self.execute("INSERT INTO t VALUES ('n/a', '')")
         self.fails("SELECT count(*) FROM t WHERE a > 5", "UNREADABLE_VALUE")

@@ -13,7 +13,8 @@ class Writing:
         SELECT true AS `a b`, 9223372036854775807 AS big, 0.1D + 0.2D AS f, -1.50 AS d,
           12345678901234567890.123456789 AS wide, 'é😀\t\n\\N"\'' AS `s"`, '' AS empty,
           repeat('xy', 20000) AS long, X'00FF5C' AS bytes, DATE '1500-02-03' AS day,
-          TIMESTAMP '2024-10-27 00:30:00.123456Z' AS at, TIMESTAMP_NTZ '2024-03-31 02:30' AS local"""
+          TIMESTAMP '2024-10-27 00:30:00.123456Z' AS at,
+          TIMESTAMP_NTZ '2024-03-31 02:30' AS local"""
 
     def setUp(self):
         super().setUp()
