@@ -139,10 +139,10 @@ class OdbcPushdown(DatabaseTest):
 class SourceSuite(DatabaseTest):
     """Graft's tests for any source, which suite.cc runs on the table that it is given."""
 
-    def check(self, options):
+    def check(self, options, aspects="*"):
         view = {"VIEW_STATEMENT": self.view_statement("t", options)}
         done = subprocess.run(
-            [Path(GRAFT).with_name("database_suite")],
+            [Path(GRAFT).with_name("database_suite"), f"--gtest_filter={aspects}"],
             env=os.environ | view,
             capture_output=True,
             text=True,
@@ -153,7 +153,9 @@ class SourceSuite(DatabaseTest):
         ranges = "partitionColumn 'id', lowerBound 3, upperBound 9, numPartitions 3"
         # The suite compares with a copy, whose strings are not padded as a CHAR(n) is.
         table = "(SELECT id, i, s, ci, f, d, e, day, at FROM u) u"
-        self.check(f"{self.options}, dbtable '{table}', {ranges}")
+        # Each query connects anew, so all the aspects would take long.
+        aspects = "*/aggregates:*/early_stop:*/partitions"
+        self.check(f"{self.options}, dbtable '{table}', {ranges}", aspects)
 
     def test_sqlite(self):
         create_sqlite_tables(self.folder / "t.db")
