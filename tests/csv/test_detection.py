@@ -98,6 +98,7 @@ class DetectionTest(CsvCase):
     def test_empty_quotes_are_null_only_where_all_is_quoted(self):
         self.assertEqual(self.detect('n,s\n1,""\n2,\n').rows, [["1", ""], ["2", None]])
         self.assertEqual(self.detect('"n","s"\n"1",""\n').rows, [["1", None]])
+        self.assertEqual(self.detect('"a","b"\n",",""\n"",""\n').rows, [[",", None]])
 
     def test_a_folder_is_one_table_and_changes_are_seen(self):
         folder = self.path()

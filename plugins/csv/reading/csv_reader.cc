@@ -183,7 +183,7 @@ class CsvReader final : public FileReader {
     prepare(opened, workers);
     rows_ = 0;
     for (size_t i = 0; i < files.size(); ++i) {
-      const auto file = settled(std::move(opened[i]), workers);
+      auto file = settled(std::move(opened[i]), workers);
       const Survey* last = nullptr;
       size_t rows = 0;
       for (size_t part = 0; part < file->parts(); ++part) {

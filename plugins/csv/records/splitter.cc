@@ -78,6 +78,14 @@ std::string_view Splitter::text_of(std::string_view raw, Arena& arena) const {
   return {text, size};
 }
 
+// `","` and `""""` are values.
+bool Splitter::has_only_empty_quotes(std::string_view line) const {
+  for (size_t at = line.find(dialect_.quote); at != npos; at = line.find(dialect_.quote, at + 2)) {
+    if (closing_quote(line, at) != at + 1) return false;
+  }
+  return true;
+}
+
 bool Splitter::is_escape(std::string_view text, size_t at) const {
   const char c = text[at];
   return (c == dialect_.escape || (c == dialect_.quote && dialect_.doubles_quotes)) &&

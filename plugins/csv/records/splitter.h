@@ -41,7 +41,7 @@ class Splitter {
     for (const char c : line) {
       if (!blanks_[static_cast<uint8_t>(c)]) return false;
     }
-    return true;
+    return line.empty() || has_only_empty_quotes(line);
   }
 
   // What a cell says, in `arena` if it had escapes. An empty one has a null data(), unless it is in
@@ -49,6 +49,7 @@ class Splitter {
   std::string_view text_of(std::string_view raw, Arena& arena) const;
 
  private:
+  bool has_only_empty_quotes(std::string_view line) const;
   bool is_escape(std::string_view text, size_t at) const;
   size_t closing_quote(std::string_view text, size_t opening) const;
   size_t skip_spaces(std::string_view text, size_t at) const;
