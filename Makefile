@@ -41,6 +41,7 @@ lint: configure
 
 # Options go in ARGS: make bench ARGS="--scale 10 --rounds 3"
 bench: all
+	@cmake --build --preset default -j $(JOBS) --target graft-bench-api
 	@python -m tools.bench --cache $(CACHE)/bench $(ARGS)
 
 function-list: all

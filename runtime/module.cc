@@ -6,13 +6,13 @@ namespace graft {
 
 Module runtime_module() {
   Module module("runtime");
-  module.phase(
-      phases::execution,
-      {{"Operators",
-        Strategy::on_demand,
-        {RunScan(), RunValues(), RunFilter(), RunProject(), RunJoinFilter(), RunHashJoin(),
-         RunHashAggregate(), RunSort(), RunWindow(), RunLimit(), RunUnion(), RunExpand(),
-         RunGenerate(), RunTableSample(), RunExtend(), RunRepartition(), RunCommonTables()}}});
+  module.phase(phases::execution,
+               {{"Operators",
+                 Strategy::on_demand,
+                 {RunScan(), RunValues(), RunFilter(), RunProject(), RunJoinFilter(), RunHashJoin(),
+                  RunHashAggregate(), RunSort(), RunWindow(), RunLimit(), RunUnion(), RunExpand(),
+                  RunGenerate(), RunTableSample(), RunExtend(), RunRepartition(),
+                  RunMapPartitions(), RunCommonTables()}}});
   return module;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <utility>
+#include <vector>
 
 #include "graft/trees/error.h"
 
@@ -43,11 +45,18 @@ class MorselTask final : public Task {
     return !stopped_;
   }
 
+  void at_end(std::function<void(Task&)> step) override { last_steps_.push_back(std::move(step)); }
+  void end() {
+    // A step may add another.
+    for (size_t done = 0; done < last_steps_.size();) std::exchange(last_steps_[done++], {})(*this);
+  }
+
  private:
   Pipeline& pipeline_;
   size_t worker_;
   size_t index_;
   bool stopped_ = false;
+  std::vector<std::function<void(Task&)>> last_steps_;
 };
 
 }  // namespace
@@ -69,6 +78,7 @@ void Scheduler::run(size_t morsels, absl::FunctionRef<void(Task&, size_t)> work)
         MorselTask task(pipeline, worker, index);
         if (progress_) progress_->share.store(task.progress(), std::memory_order_relaxed);
         if (task.wants_more()) work(task, index);
+        task.end();
       }
       hold(MorselsInFlight::none);
     } catch (...) {

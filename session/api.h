@@ -9,4 +9,7 @@
 #include "graft/session/frame/over.h"
 #include "graft/session/frame/reader.h"
 #include "graft/session/frame/writer.h"
+#include "graft/session/native/dataset.h"
+#include "graft/session/native/object_table.h"
 #include "graft/session/session.h"
+#include "graft/session/udf/registration.h"

@@ -4,8 +4,11 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <ranges>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "graft/algebra/interfaces/settings.h"
 #include "graft/algebra/interfaces/source.h"
@@ -47,6 +50,15 @@ class Session {
   DataFrame table(std::string_view name);
   DataFrame frame(std::string_view query, const Parameters& parameters = {});
   DataFrame frame(std::shared_ptr<const Relation> relation, std::string name = "relation");
+  // Objects, queried in place. The frames made from these own the rows, or share them; the rows of
+  // a span are borrowed, and must outlive every query on them. None may change while a query runs.
+  template <class T>
+  DataFrame frame(std::vector<T> rows);
+  template <class Rows>
+    requires std::ranges::contiguous_range<Rows>
+  DataFrame frame(std::shared_ptr<Rows> rows);
+  template <class T>
+  DataFrame frame(std::span<T> rows);
   // The column `id`.
   DataFrame range(int64_t end);
   DataFrame range(int64_t start, int64_t end, int64_t step = 1);
@@ -59,6 +71,16 @@ class Session {
   // Makes the jobs that exist now fail with QUERY_CANCELLED. Later ones run as usual. A
   // CancelScope cancels just some.
   void cancel();
+
+  // Functions from lambdas, for SQL and DataFrames: see graft/session/udf/. The first two give an
+  // object that calls the function on Cols. Each throws if the name is taken.
+  template <class F, class... Purities>
+  auto register_function(const std::string& name, F f, Purities... purity);
+  template <class State, class Update, class Merge, class Finish>
+  auto register_aggregate(const std::string& name, State empty, Update update, Merge merge,
+                          Finish finish);
+  template <class F>
+  void register_table_function(const std::string& name, F f);
 
   void load_plugin(const std::filesystem::path& path);
   void add(Module module);

@@ -1,6 +1,10 @@
 add_executable(graft-manifest manifest/main.cc)
 target_link_libraries(graft-manifest PRIVATE graft)
 
+add_executable(graft-bench-api EXCLUDE_FROM_ALL bench/api/main.cc)
+target_link_libraries(graft-bench-api PRIVATE graft)
+graft_precompile(graft-bench-api)
+
 add_subdirectory(viewer)
 add_subdirectory(check)
 add_subdirectory(cli)

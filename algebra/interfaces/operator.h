@@ -38,6 +38,9 @@ class Task {
   virtual void stop_now() = 0;
   // For sources, between batches. Throws if the query was cancelled or has failed elsewhere.
   virtual bool wants_more() = 0;
+  // For an operator that holds rows back until its morsel ends. Such steps run in the order in
+  // which they were asked for, and may give rows.
+  virtual void at_end(std::function<void(Task&)> step) = 0;
 
  protected:
   ~Task() = default;

@@ -1,5 +1,6 @@
 // The FROM clause.
 
+#include "graft/algebra/interfaces/table_transform.h"
 #include "graft/algebra/plans/table_operators.h"
 #include "graft/analyzer/parser/claims.h"
 #include "graft/analyzer/parser/grammar.h"
@@ -38,7 +39,14 @@ Expr inline_row(Tokens& in) {
 Expr table_function_argument(Tokens& in) {
   const size_t name = in.at("=>", 1) ? 2 : 0;
   if (in.at("TABLE", name) && (in.at("(", name + 1) || in.at_name(name + 1))) {
-    in.unsupported("tables as the arguments of a table function");
+    if (name > 0) in.unsupported("a table as a named argument");
+    const size_t start = in.position();
+    in.take();
+    const bool enclosed = in.accept("(");
+    Plan table = enclosed && at_query(in) ? query(in) : UnresolvedRelation(in.dotted_name());
+    if (enclosed) in.expect(")");
+    if (!in.at(",") && !in.at(")")) in.unsupported("partitioning the table of a table function");
+    return in.finish(start, TableArgument(std::move(table)));
   }
   return argument(in);
 }

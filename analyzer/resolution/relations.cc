@@ -4,6 +4,7 @@
 
 #include "graft/algebra/interfaces/function.h"
 #include "graft/algebra/interfaces/phases.h"
+#include "graft/algebra/interfaces/table_transform.h"
 #include "graft/algebra/plans/sample.h"
 #include "graft/analyzer/checks/messages.h"
 #include "graft/analyzer/coercion/types.h"
@@ -129,6 +130,18 @@ Value constant_argument(const Expr& written, Context& context) {
               written.origin());
 }
 
+Plan transformed(const TableTransform& transform, std::span<const Expr> arguments,
+                 Context& context) {
+  const auto* table = arguments.empty() ? nullptr : arguments[0].as(TableArgument);
+  std::vector<Value> values;
+  for (const Expr& argument : arguments.subspan(table ? 1 : 0)) {
+    values.push_back(constant_argument(argument, context));
+  }
+  if (!table) return transform.apply(Plan(), {}, values, context);
+  const Plan input = resolve_query(table->plan, context);
+  return transform.apply(named(input), output_of(input), values, context);
+}
+
 Plan scan_at(RelationAddress address, std::string name, std::shared_ptr<const Relation> relation,
              Context& context) {
   return scan_of(
@@ -183,6 +196,13 @@ GRAFT_RULE_TO(ResolveRelations, Plan, .mandatory = true) {
 GRAFT_RULE_TO(ResolveTableFunctions, Plan, .mandatory = true) {
   GRAFT_CASE((use, name, arguments), use = UnresolvedTableFunction(name, arguments)) {
     const auto& registry = context.get<const Registry>();
+    const auto transform = registry.find<TableTransform>(name);
+    for (size_t i = transform ? 1 : 0; i < arguments.size(); ++i) {
+      if (!arguments[i].is(TableArgument)) continue;
+      throw unsupported(fmt::format("a table as this argument of `{}`", name),
+                        arguments[i].origin());
+    }
+    if (transform) return transformed(*transform, in_positions(name, arguments, context), context);
     const auto function = registry.find<TableFunction>(name);
     if (!function) {
       if (is_generator(name, context))

@@ -6,6 +6,7 @@
 #include "graft/algebra/plans/common_tables.h"
 #include "graft/algebra/plans/extend.h"
 #include "graft/algebra/plans/generate.h"
+#include "graft/algebra/plans/procedure.h"
 #include "graft/algebra/plans/repartition.h"
 #include "graft/algebra/plans/sample.h"
 #include "graft/planner/cost/costs.h"
@@ -26,6 +27,9 @@ GRAFT_RULE_TO(PlanTableOperators, Candidate, .mandatory = true) {
   };
   GRAFT_CASE((count, keys, child), Repartition(count, keys, child)) {
     return {RepartitionExec(count, keys, PlanLater(child))};
+  };
+  GRAFT_CASE((procedure, output, child), MapPartitions(procedure, output, child)) {
+    return {MapPartitionsExec(procedure, output, PlanLater(child))};
   };
   GRAFT_CASE((id, columns, child), Shared(id, columns, child)) {
     return {SharedExec(id, columns, PlanLater(child))};

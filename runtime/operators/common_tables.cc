@@ -53,6 +53,7 @@ class WatchedTask final : public Task {
   double progress() const override { return task_.progress(); }
   size_t morsel_count() const override { return task_.morsel_count(); }
   bool wants_more() override { return task_.wants_more(); }
+  void at_end(std::function<void(Task&)> step) override { task_.at_end(std::move(step)); }
   void stop_after_this() override {
     stopped_ = true;
     task_.stop_after_this();

@@ -12,6 +12,7 @@ Rule RunFilter();
 Rule RunProject();
 Rule RunExtend();
 Rule RunRepartition();
+Rule RunMapPartitions();
 Rule RunUnion();
 Rule RunExpand();
 Rule RunGenerate();

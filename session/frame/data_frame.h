@@ -20,6 +20,8 @@ namespace graft {
 
 class BatchStream;
 class DataFrameWriter;
+template <class T>
+class Dataset;
 class GroupedFrame;
 class QueryPlans;
 namespace frames {
@@ -122,8 +124,16 @@ class DataFrame {
   DataFrame fill_nulls(const Col& value, const ColumnNames& columns = {}) const;
   DataFrame replace(const Col& from, const Col& to, const ColumnNames& columns = {}) const;
 
+  // The rows as objects, whose fields are the columns of the same names.
+  template <class T>
+  Dataset<T> as() const;
+  // The result of a table function that takes this frame, and then constants.
+  DataFrame apply(std::string function, const Cols& arguments = {}) const;
+
   // Actions.
   Result collect() const;
+  template <class T>
+  std::vector<T> collect() const;
   uint64_t count() const;
   // The rows in order, computed as they are read.
   BatchStream stream() const;

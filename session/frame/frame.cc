@@ -72,7 +72,11 @@ DataFrame Frame::start(std::shared_ptr<SessionState> session,
 }
 
 DataFrame Frame::then(const Plan& plan) const {
-  return DataFrame(resolve(next(), [&](const Job&) { return plan; }));
+  return then([&](const Job&) { return plan; });
+}
+
+DataFrame Frame::then(absl::FunctionRef<Plan(const Job&)> make) const {
+  return DataFrame(resolve(next(), make));
 }
 
 std::shared_ptr<const Fragment> Frame::fragment() const {

@@ -34,6 +34,7 @@ class Frame {
 
   // The next frame: `plan` is built on input(), with expressions that have been through bind().
   DataFrame then(const Plan& plan) const;
+  DataFrame then(absl::FunctionRef<Plan(const Job&)> make) const;
   Plan input() const { return FragmentUse(fragment(), true); }
   Expr bind(const Expr& expr) const;
   Exprs bind(Exprs exprs) const;

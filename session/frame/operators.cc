@@ -5,6 +5,7 @@
 
 #include <random>
 
+#include "graft/algebra/interfaces/table_transform.h"
 #include "graft/algebra/plans/pipes.h"
 #include "graft/algebra/plans/repartition.h"
 #include "graft/algebra/plans/sample.h"
@@ -129,6 +130,12 @@ DataFrame DataFrame::drop_duplicates(const ColumnNames& keys) const {
     values.push_back(is_key ? Expr(column) : fn::first(Col(column)).as(column->name).expr());
   }
   return frame_->then(Select(false, values, grouping, Expr(), {}, frame_->input()));
+}
+
+DataFrame DataFrame::apply(std::string function, const Cols& arguments) const {
+  Exprs values = frame_->bind(frames::exprs_of(arguments));
+  values.insert(values.begin(), TableArgument(frame_->input()));
+  return frame_->then(UnresolvedTableFunction(std::move(function), std::move(values)));
 }
 
 DataFrame DataFrame::sample(double fraction, std::optional<int64_t> seed) const {

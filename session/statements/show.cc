@@ -10,6 +10,7 @@
 #include "graft/algebra/data/text.h"
 #include "graft/algebra/interfaces/expanded_function.h"
 #include "graft/algebra/interfaces/function.h"
+#include "graft/algebra/interfaces/table_transform.h"
 #include "graft/session/secrets.h"
 #include "graft/session/tables/columns.h"
 #include "graft/session/tables/sources.h"
@@ -45,7 +46,7 @@ Result matching(const char* heading, const std::set<std::string>& names, std::st
 std::set<std::string> function_names(const Registry& registry) {
   std::set<std::string> names;
   for (const auto& kind : {registry.names<Function>(), registry.names<TableFunction>(),
-                           registry.names<ExpandedFunction>()}) {
+                           registry.names<TableTransform>(), registry.names<ExpandedFunction>()}) {
     names.insert(kind.begin(), kind.end());
   }
   return names;

@@ -57,6 +57,7 @@ class OnlyTask : public Task {
   size_t morsel_count() const override { return 1; }
   void stop_after_this() override {}
   void stop_now() override {}
+  void at_end(std::function<void(Task&)> /*step*/) override {}
   bool wants_more() override { return true; }
 };
 

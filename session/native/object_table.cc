@@ -1,0 +1,65 @@
+#include "graft/session/native/object_table.h"
+
+namespace graft::native {
+namespace {
+
+constexpr size_t partition_rows = 32 * batch_capacity;
+
+class ObjectScanner final : public Scanner {
+ public:
+  ObjectScanner(size_t rows, const ReadObjects& read, Ordinals columns, std::vector<DataType> types)
+      : rows_(rows), read_(read), columns_(std::move(columns)), types_(std::move(types)) {}
+
+  size_t partitions() const override { return (rows_ + partition_rows - 1) / partition_rows; }
+  void read(size_t partition, Emit emit) const override {
+    const size_t end = std::min(rows_, (partition + 1) * partition_rows);
+    for (size_t first = partition * partition_rows; first < end; first += batch_capacity) {
+      Batch batch{{}, std::min(batch_capacity, end - first)};
+      for (size_t i = 0; i < columns_.size(); ++i) {
+        batch.columns.push_back(read_(columns_[i], types_[i], first, batch.size));
+      }
+      if (!emit(batch)) return;
+    }
+  }
+
+ private:
+  size_t rows_;
+  const ReadObjects& read_;
+  Ordinals columns_;
+  std::vector<DataType> types_;
+};
+
+class ObjectTable final : public Relation {
+ public:
+  ObjectTable(Schema schema, size_t rows, bool borrowed, ReadObjects read)
+      : schema_(std::move(schema)), rows_(rows), borrowed_(borrowed), read_(std::move(read)) {}
+
+  const Schema& schema() const override { return schema_; }
+  std::unique_ptr<Scanner> scan(const ScanRequest& request) const override {
+    std::vector<DataType> types = request.types;
+    for (size_t i = types.size(); i < request.columns.size(); ++i) {
+      types.push_back(schema_[request.columns[i]].type);
+    }
+    return std::make_unique<ObjectScanner>(rows_, read_, request.columns, std::move(types));
+  }
+  bool prunes_fields() const override { return true; }
+  std::optional<double> estimated_rows() const override { return rows_; }
+  std::optional<uint64_t> version(Context& /*context*/) const override {
+    return borrowed_ ? std::nullopt : std::optional(0);
+  }
+
+ private:
+  Schema schema_;
+  size_t rows_;
+  bool borrowed_;
+  ReadObjects read_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Relation> object_table(Schema schema, size_t rows, bool borrowed,
+                                             ReadObjects read) {
+  return std::make_shared<ObjectTable>(std::move(schema), rows, borrowed, std::move(read));
+}
+
+}  // namespace graft::native
