@@ -81,6 +81,9 @@ class Session {
                           Finish finish);
   template <class F>
   void register_table_function(const std::string& name, F f);
+  // Gives a class with a UserType its name in SQL. The result calls its constructor on Cols.
+  template <class T>
+  auto register_type();
 
   void load_plugin(const std::filesystem::path& path);
   void add(Module module);

@@ -35,7 +35,7 @@ class Parser : public Extension {
   // One statement, with or without its `;`. Absent if the text has only space, comments and `;`.
   virtual Statement statement(std::string_view text, Context& context) const = 0;
   virtual Expr expression(std::string_view text, Context& context) const = 0;
-  virtual DataType type(std::string_view text) const = 0;
+  virtual DataType type(std::string_view text, Context& context) const = 0;
   // The length of the first statement up to and with its `;`, once that has arrived.
   virtual std::optional<size_t> statement_length(std::string_view text) const = 0;
 };

@@ -91,10 +91,10 @@ void BadRecords::report(std::string_view record) const {
 DataType parse_schema(std::string_view ddl, Context& context) {
   const auto parser = context.get<const Registry>().find<Parser>("sql");
   try {
-    return parser->type(ddl);
+    return parser->type(ddl, context);
   } catch (const Error&) {
     try {
-      return parser->type(fmt::format("STRUCT<{}\n>", ddl));
+      return parser->type(fmt::format("STRUCT<{}\n>", ddl), context);
     } catch (const Error& error) {
       // Without its origin, which lies in a text that is not the query's.
       throw Error("PARSE_SYNTAX_ERROR",

@@ -43,8 +43,8 @@ class SqlParser final : public Parser {
     return parsed;
   }
 
-  DataType type(std::string_view text) const override {
-    Tokens in(text);
+  DataType type(std::string_view text, Context& context) const override {
+    Tokens in = tokens_of(text, context);
     const DataType parsed = data_type(in);
     expect_end(in, "type");
     return parsed;

@@ -100,7 +100,7 @@ Expr Frame::bind(const Expr& expr) const {
     };
     GRAFT_CASE((text), SqlText(text)) { return parser()->expression(text, job().context()); };
     GRAFT_CASE((value, name, tries), CastToNamedType(value, name, tries)) {
-      const DataType type = parser()->type(name);
+      const DataType type = parser()->type(name, job().context());
       return tries ? Expr(TryCast(value, type)) : Cast(value, type);
     };
   });
