@@ -35,7 +35,8 @@ Schema chosen_types(Schema schema, const Options& options, Context& context) {
   }
   if (const auto custom = options.text("customSchema")) {
     const auto parser = context.get<const Registry>().find<Parser>("sql");
-    for (const Field& field : parser->type(fmt::format("struct<{}>", *custom)).fields()) {
+    const DataType columns = parser->type(fmt::format("struct<{}>", *custom), context);
+    for (const Field& field : columns.fields()) {
       schema[find_column(schema, field.name, "customSchema")].type = field.type;
     }
   }
