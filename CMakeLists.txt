@@ -9,7 +9,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 # A change inside libgraft does not relink what uses it.
 set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
-add_compile_options(-march=x86-64-v2 -Wall -Wextra -Wno-missing-field-initializers
+# Tuned for x86-64-v2 itself, the compiler would split each AVX2 load and store in two.
+add_compile_options(-march=x86-64-v2 -mtune=generic -Wall -Wextra -Wno-missing-field-initializers
                     -fno-semantic-interposition -ffp-contract=off)
 # Each library that is opened adds to the start-up time, and Abseil is dozens.
 add_link_options(LINKER:--as-needed)

@@ -34,6 +34,8 @@ dependencies:
   - tzdata
   - zlib=1
   - zstd=1
+  - snappy=1
+  - bzip2=1
   - libxml2-devel=2
   - python=3.12
   - pip

@@ -33,6 +33,11 @@ class Context {
 
   // 1, 2, 3 and so on, so that the same job gives the same ids in every run.
   uint32_t fresh_id() { return parent_ ? parent_->fresh_id() : ++last_id_; }
+  // For a job that goes on with the trees of another: later ids are above this one.
+  void skip_ids_through(uint32_t id) {
+    if (parent_) return parent_->skip_ids_through(id);
+    if (id > last_id_) last_id_ = id;
+  }
 
  private:
   void* lookup(const std::type_info& type) const;

@@ -9,16 +9,9 @@
 
 #include <algorithm>
 
-#include "graft/trees/error.h"
+#include "graft/algebra/data/text.h"
 
 namespace graft {
-namespace {
-
-Error must_be(std::string_view key, std::string_view kind) {
-  return {"INVALID_OPTIONS", fmt::format("The option `{}` must be {}.", key, kind)};
-}
-
-}  // namespace
 
 void Options::set(std::string_view key, std::string value) {
   insert_or_assign(absl::AsciiStrToLower(key), std::move(value));
@@ -32,16 +25,26 @@ std::optional<std::string> Options::text(std::string_view key) const {
 std::optional<bool> Options::flag(std::string_view key) const {
   const auto value = text(key);
   if (!value) return std::nullopt;
-  if (absl::EqualsIgnoreCase(*value, "true")) return true;
-  if (absl::EqualsIgnoreCase(*value, "false")) return false;
-  throw must_be(key, "true or false");
+  if (const auto said = parse_boolean(*value)) return said;
+  throw invalid(key, "true or false");
 }
 
 std::optional<int64_t> Options::integer(std::string_view key) const {
   const auto value = text(key);
   if (!value) return std::nullopt;
   if (int64_t number = 0; absl::SimpleAtoi(*value, &number)) return number;
-  throw must_be(key, "a whole number");
+  throw invalid(key, "a whole number");
+}
+
+char Options::character(std::string_view key, char otherwise) const {
+  const std::string value = text(key, {otherwise});
+  if (value == "\\t") return '\t';
+  if (value.size() > 1) throw invalid(key, "one ASCII character");
+  return value[0];
+}
+
+Error Options::invalid(std::string_view key, std::string_view wanted) const {
+  return {"INVALID_OPTIONS", fmt::format("The option `{}` must be {}.", key, wanted)};
 }
 
 const std::string& Options::required(std::string_view key, std::string_view source) const {

@@ -72,9 +72,10 @@ class Relation {
   virtual bool prunes_fields() const { return false; }
 
   // For a source that can do more than scan: limits, top rows, aggregates, joins. The planner asks
-  // a relation that `takes_over()` about each part of a query whose first leaf is a Scan of it, the
-  // largest first. The answer is null, or a relation with exactly that plan's columns and rows, in
-  // the plan's order if it sorts them. Asking should cost little: the work belongs in scan().
+  // a relation that `takes_over()` about the parts of a query that do such work and whose first
+  // leaf is a Scan of it, the largest first. The answer is null, or a relation with exactly that
+  // plan's columns and rows, in the plan's order if it sorts them. Asking should cost little: the
+  // work belongs in scan().
   virtual bool takes_over() const { return false; }
   virtual std::shared_ptr<const Relation> take_over(const Plan& /*plan*/,
                                                     Context& /*context*/) const {

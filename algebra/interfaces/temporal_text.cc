@@ -12,10 +12,10 @@ struct Pattern {
   DatetimePattern pattern;
 };
 
-absl::TimeZone zone_in(const OptionReader& read, absl::TimeZone otherwise) {
-  if (!read.has("timezone")) return otherwise;
-  if (const auto zone = parse_time_zone(read.text("timezone"))) return *zone;
-  throw read.invalid("timezone", "a time zone");
+absl::TimeZone zone_in(const Options& options, absl::TimeZone otherwise) {
+  if (!options.has("timezone")) return otherwise;
+  if (const auto zone = parse_time_zone(options.text("timezone", ""))) return *zone;
+  throw options.invalid("timezone", "a time zone");
 }
 
 }  // namespace
@@ -32,10 +32,9 @@ struct TemporalText::Patterns {
 };
 
 TemporalText::TemporalText(const Options& options, absl::TimeZone session_zone, bool writes)
-    : zone_(zone_in({options}, session_zone)) {
-  const OptionReader read{options};
+    : zone_(zone_in(options, session_zone)) {
   const auto pattern = [&](const char* key, const char* iso) {
-    return Pattern{read.has(key), {read.text(key, iso), writes ? Use::format : Use::parse}};
+    return Pattern{options.has(key), {options.text(key, iso), writes ? Use::format : Use::parse}};
   };
   patterns_ =
       std::make_shared<Patterns>(pattern("dateformat", "yyyy-MM-dd"),

@@ -39,38 +39,22 @@ DataType text_argument(const Arguments& arguments) {
 
 }  // namespace
 
-std::string OptionReader::text(const char* key, const std::string& otherwise) const {
-  const auto found = options.find(key);
-  return found == options.end() ? otherwise : found->second;
-}
-
-bool OptionReader::flag(const char* key, bool otherwise) const {
-  if (!has(key)) return otherwise;
-  if (const auto value = parse_boolean(text(key))) return *value;
-  throw invalid(key, "true or false");
-}
-
-char OptionReader::character(const char* key, char otherwise) const {
-  const std::string value = text(key, {otherwise});
-  if (value == "\\t") return '\t';
-  if (value.size() > 1) throw invalid(key, "one ASCII character");
-  return value[0];
-}
-
-Error OptionReader::invalid(const char* key, std::string_view wanted) const {
-  return {"INVALID_OPTIONS",
-          fmt::format("The option `{}` must be {}, not '{}'.", key, wanted, text(key))};
+ReadMode read_mode(const Options& options) {
+  const std::string mode = absl::AsciiStrToUpper(options.text("mode", "FAILFAST"));
+  if (mode == "FAILFAST") return ReadMode::fail_fast;
+  if (mode == "PERMISSIVE") return ReadMode::permissive;
+  if (mode == "DROPMALFORMED") return ReadMode::drop_malformed;
+  throw options.invalid("mode", "FAILFAST, PERMISSIVE or DROPMALFORMED");
 }
 
 BadRecords::BadRecords(const Options& options, DataType type) {
-  const OptionReader read{options};
-  const std::string mode = absl::AsciiStrToUpper(read.text("mode"));
+  const std::string mode = absl::AsciiStrToUpper(options.text("mode", ""));
   if (mode == "DROPMALFORMED") {
     throw Error("PARSE_MODE_UNSUPPORTED",
                 "A function cannot drop rows, so its mode is PERMISSIVE or FAILFAST.");
   }
   fail_fast_ = mode == "FAILFAST";
-  const std::string name = read.text("columnnameofcorruptrecord", "_corrupt_record");
+  const std::string name = options.text("columnnameofcorruptrecord", "_corrupt_record");
   for (size_t i = 0; i < type.fields().size(); ++i) {
     if (type.fields()[i].name != name) continue;
     if (!type.fields()[i].type.is(string)) {

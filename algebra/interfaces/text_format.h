@@ -13,18 +13,6 @@
 
 namespace graft {
 
-// Reads options by their names in lower case, and throws for a value that does not suit.
-struct OptionReader {
-  const Options& options;
-
-  bool has(const char* key) const { return options.contains(key); }
-  std::string text(const char* key, const std::string& otherwise = "") const;
-  bool flag(const char* key, bool otherwise = false) const;
-  // An empty value gives the zero byte, which no text holds.
-  char character(const char* key, char otherwise) const;
-  Error invalid(const char* key, std::string_view wanted) const;
-};
-
 // Dates, timestamps and intervals as text, after `dateFormat`, `timestampFormat`,
 // `timestampNTZFormat` and `timeZone`. Values are the integers that their types store.
 class TemporalText {
@@ -59,6 +47,10 @@ class BadRecords {
   bool fail_fast_ = false;
   std::optional<size_t> text_field_;
 };
+
+// What a source does with a malformed record, after the option `mode`. By default it fails.
+enum class ReadMode : uint8_t { fail_fast, permissive, drop_malformed };
+ReadMode read_mode(const Options& options);
 
 // A type, or columns as in `a INT, b STRING`.
 DataType parse_schema(std::string_view ddl, Context& context);

@@ -8,15 +8,13 @@
 namespace graft::csv {
 
 std::string encoding_in(const Options& options) {
-  const OptionReader read{options};
-  return checked_encoding(read.text("encoding", read.text("charset")));
+  return checked_encoding(options.text("encoding", options.text("charset", "")));
 }
 
 char decimal_separator_in(const Options& options) {
-  const OptionReader read{options};
-  const char point = read.character("decimalseparator", 0);
+  const char point = options.character("decimalseparator", 0);
   if (point != 0 && point != '.' && point != ',') {
-    throw read.invalid("decimalseparator", "a full stop or a comma");
+    throw options.invalid("decimalseparator", "a full stop or a comma");
   }
   return point;
 }

@@ -46,11 +46,10 @@ class CsvFormat final : public FileFormat {
 
  private:
   Options complete(Options options, bool detects) const {
-    const OptionReader read{options};
-    if (!absl::EqualsIgnoreCase(read.text("locale", "en-US"), "en-US")) {
-      throw read.invalid("locale", "en-US (for decimal commas, there is `decimalSeparator`)");
+    if (!absl::EqualsIgnoreCase(options.text("locale", "en-US"), "en-US")) {
+      throw options.invalid("locale", "en-US (for decimal commas, there is `decimalSeparator`)");
     }
-    if (!detects && !read.has("delimiter")) options.emplace("sep", separator_);
+    if (!detects && !options.has("delimiter")) options.emplace("sep", separator_);
     return options;
   }
 

@@ -72,14 +72,13 @@ bool is_non_number(std::string_view text) {
 }
 
 Leniency Leniency::parse(const Options& options) {
-  const OptionReader read{options};
-  return {.single_quotes = read.flag("allowsinglequotes", true),
-          .non_numbers = read.flag("allownonnumericnumbers", true),
-          .control_characters = read.flag("allowunquotedcontrolchars"),
-          .comments = read.flag("allowcomments"),
-          .unquoted_names = read.flag("allowunquotedfieldnames"),
-          .leading_zeros = read.flag("allownumericleadingzeros"),
-          .any_escape = read.flag("allowbackslashescapinganycharacter")};
+  return {.single_quotes = options.flag("allowsinglequotes", true),
+          .non_numbers = options.flag("allownonnumericnumbers", true),
+          .control_characters = options.flag("allowunquotedcontrolchars", false),
+          .comments = options.flag("allowcomments", false),
+          .unquoted_names = options.flag("allowunquotedfieldnames", false),
+          .leading_zeros = options.flag("allownumericleadingzeros", false),
+          .any_escape = options.flag("allowbackslashescapinganycharacter", false)};
 }
 
 class DocumentParser::State {

@@ -197,10 +197,10 @@ struct TypeGuess::Shape {
 InferenceRules::InferenceRules(const Options& options, absl::TimeZone zone, bool keeps_everything)
     : temporal(options, zone),
       keeps_everything(keeps_everything),
-      primitives_as_string(OptionReader{options}.flag("primitivesasstring")),
-      prefers_decimal(OptionReader{options}.flag("prefersdecimal")),
-      infer_timestamp(OptionReader{options}.flag("infertimestamp")),
-      drop_empty_fields(OptionReader{options}.flag("dropfieldifallnull")) {}
+      primitives_as_string(options.flag("primitivesasstring", false)),
+      prefers_decimal(options.flag("prefersdecimal", false)),
+      infer_timestamp(options.flag("infertimestamp", false)),
+      drop_empty_fields(options.flag("dropfieldifallnull", false)) {}
 
 TypeGuess::TypeGuess(const InferenceRules& rules)
     : rules_(&rules), root_(std::make_unique<Shape>()) {}

@@ -92,7 +92,7 @@ Signature resolve_to_json(const Arguments& arguments) {
 KernelPtr bind_to_json(const Binding& binding) {
   const Options options = options_of(binding);
   return column_kernel([values = ValueWriter(options, binding.settings.time_zone()),
-                        pretty = OptionReader{options}.flag("pretty")](Columns given, size_t rows) {
+                        pretty = options.flag("pretty", false)](Columns given, size_t rows) {
     ColumnBuilder out(string);
     Writer writer(pretty);
     for (size_t row = 0; row < rows; ++row) {

@@ -162,7 +162,7 @@ ValueWriter::ValueWriter(const Options& options, absl::TimeZone zone, bool keeps
     : temporal_(options, zone, true),
       fine_temporal_(keeps_microseconds ? TemporalText(with_microseconds(options), zone, true)
                                         : temporal_),
-      ignore_null_fields_(OptionReader{options}.flag("ignorenullfields", true)) {}
+      ignore_null_fields_(options.flag("ignorenullfields", true)) {}
 
 void ValueWriter::write(const Column& column, size_t row, Writer& out) const {
   const DataType type = column->type;

@@ -46,7 +46,7 @@ std::shared_ptr<Frame> Frame::resolve(History history, absl::FunctionRef<Plan(co
   const Job job(history.session, nullptr);
   const MemoryBudget::Use budget(history.session->memory);
   Context& context = job.context();
-  for (ColumnId id = 0; id < history.last_id;) id = context.fresh_id();
+  context.skip_ids_through(history.last_id);
   Tree plan = make(job);
 
   Fragment fragment;

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol
 
+from tools.bench.api import suite as api
 from tools.bench.engines import QueryError
 from tools.bench.sources import suite as sources
 from tools.bench.tpc import suite as tpc
@@ -19,7 +20,7 @@ class SuiteModule(Protocol):
         """Prints its figures, and yields a line for each wrong answer."""
 
 
-SUITES: dict[str, SuiteModule] = {"tpch": tpc, "tpcds": tpc, "sources": sources}
+SUITES: dict[str, SuiteModule] = {"tpch": tpc, "tpcds": tpc, "sources": sources, "api": api}
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -13,7 +13,7 @@ class RecordWriter {
   RecordWriter(const Options& options, absl::TimeZone zone)
       : temporal_(options, zone, true),
         cells_(options, CellWriter::Use::function),
-        null_(OptionReader{options}.text("nullvalue")) {}
+        null_(options.text("nullvalue", "")) {}
 
   void operator()(ColumnBuilder& out, std::span<const Column> arguments, size_t row) const {
     std::string record;

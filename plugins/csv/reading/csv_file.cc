@@ -102,11 +102,11 @@ Survey CsvFile::pass_over(TextRange range, size_t longest_record, const Workers&
     workers.check_cancelled();
     const auto flawed = records.flawed();
     if (!flawed.empty() &&
-        (options_.mode == Mode::fail_fast || flawed.back().flaw == Flaw::too_long)) {
-      survey.failure = options_.mode == Mode::fail_fast ? flawed.front() : flawed.back();
+        (options_.mode == ReadMode::fail_fast || flawed.back().flaw == Flaw::too_long)) {
+      survey.failure = options_.mode == ReadMode::fail_fast ? flawed.front() : flawed.back();
       break;
     }
-    if (options_.mode == Mode::drop_malformed) records.drop_flawed();
+    if (options_.mode == ReadMode::drop_malformed) records.drop_flawed();
     survey.rows += records.size();
     if (!infers_ || records.size() == 0) continue;
     for (size_t column = 0; column < width_; ++column) {

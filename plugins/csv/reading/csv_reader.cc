@@ -62,7 +62,7 @@ class CsvScanner final : public FileScanner {
   void read(size_t partition, Emit emit) const override {
     const CsvFile& file = *files_[parts_[partition].file];
     const size_t part = parts_[partition].part;
-    if (!wanted_.empty() || options_.mode == Mode::drop_malformed) {
+    if (!wanted_.empty() || options_.mode == ReadMode::drop_malformed) {
       return read_part(file, file.range(part, workers_), columns_, wanted_, options_, emit);
     }
     for (size_t left = file.survey(part, workers_).rows; left != 0;) {

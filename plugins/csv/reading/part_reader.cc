@@ -33,7 +33,7 @@ class PartReader {
       keeps_text_ |= !columns[column].cell;
     }
     // Whether a record is malformed must not depend on the columns that a query reads.
-    const bool checks_all = keeps_text_ || mode_ == Mode::drop_malformed;
+    const bool checks_all = keeps_text_ || mode_ == ReadMode::drop_malformed;
     for (size_t i = 0; i < columns.size(); ++i) {
       const auto& [name, spelling, cell] = columns[i];
       const bool can_misfit = spelling.type.storage() != Storage::string;
@@ -67,7 +67,7 @@ class PartReader {
   void append() {
     misfits_.clear();
     for (const FlawedRecord& record : records_.flawed()) {
-      if (mode_ == Mode::fail_fast || record.flaw == Flaw::too_long) {
+      if (mode_ == ReadMode::fail_fast || record.flaw == Flaw::too_long) {
         throw malformed(file_.text(), record, file_.layout().dialect, file_.width());
       }
       misfits_.push_back(record.row);
@@ -75,9 +75,9 @@ class PartReader {
     for (auto& [column, decoder] : decoders_) {
       if (size_ == 0) decoder.start(capacity_);
       decoder.append(records_, misfits_);
-      if (mode_ == Mode::fail_fast && !misfits_.empty()) throw misfit(*column, misfits_[0]);
+      if (mode_ == ReadMode::fail_fast && !misfits_.empty()) throw misfit(*column, misfits_[0]);
     }
-    if (keeps_text_ || mode_ == Mode::drop_malformed) sort_out();
+    if (keeps_text_ || mode_ == ReadMode::drop_malformed) sort_out();
     size_ += records_.size();
   }
 
@@ -98,7 +98,7 @@ class PartReader {
     for (const uint32_t column : wanted_) {
       batch.columns.push_back(columns_[column].cell ? decoded[decoder_of_[column]] : texts);
     }
-    if (mode_ == Mode::drop_malformed && sound_rows_.size() != batch.size) {
+    if (mode_ == ReadMode::drop_malformed && sound_rows_.size() != batch.size) {
       batch = take(batch, {sound_rows_.data(), sound_rows_.size()});
     }
     sound_rows_.clear();

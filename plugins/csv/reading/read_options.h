@@ -11,9 +11,6 @@
 
 namespace graft::csv {
 
-// What becomes of a malformed record.
-enum class Mode : uint8_t { fail_fast, permissive, drop_malformed };
-
 struct ReadOptions {
   ReadOptions(const Options& options, bool by_path, absl::TimeZone zone);
 
@@ -24,7 +21,7 @@ struct ReadOptions {
   Dialect dialect;
   std::optional<bool> has_header;  // absent if it is to be detected
   bool infers_types;
-  Mode mode;
+  ReadMode mode;
   std::string encoding;
   char point;  // the decimal separator, or 0
   CellReader reader;

@@ -25,7 +25,7 @@ CellReader::CellReader(const Options& options, absl::TimeZone session_zone)
       non_numbers_{{{options.text("nanValue").value_or("NaN"), NAN},
                     {options.text("positiveInf").value_or("Inf"), INFINITY},
                     {options.text("negativeInf").value_or("-Inf"), -INFINITY}}},
-      prefers_date_(OptionReader{options}.flag("preferdate", true)) {}
+      prefers_date_(options.flag("preferdate", true)) {}
 
 std::optional<Value> CellReader::read(std::string_view cell, DataType type) const {
   if (cell.empty() && cell.data() != nullptr) cell = empty_;

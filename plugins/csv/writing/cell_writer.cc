@@ -13,9 +13,9 @@ CellWriter::CellWriter(const Options& options, Use use)
       null_(options.text("nullValue").value_or("")),
       empty_(options.text("emptyValue")
                  .value_or(std::string(dialect_.quote == no_character ? 0 : 2, dialect_.quote))),
-      quotes_all_(OptionReader{options}.flag("quoteall")) {
+      quotes_all_(options.flag("quoteall", false)) {
   std::string special = dialect_.separator + dialect_.line_end + "\r\n";
-  if (OptionReader{options}.flag("escapequotes", true)) special += dialect_.quote;
+  if (options.flag("escapequotes", true)) special += dialect_.quote;
   for (const char c : special) is_special_[static_cast<uint8_t>(c)] = true;
 }
 

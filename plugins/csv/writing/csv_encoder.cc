@@ -147,17 +147,16 @@ class CsvEncoder final : public FileEncoder {
 FileEncoding make_encoding(const Options& options, const Schema& schema, std::string_view extension,
                            Context& context) {
   check_column_types(schema, /*writes=*/true);
-  const OptionReader read{options};
-  const std::string ending = read.text("extension", std::string(extension));
+  const std::string ending = options.text("extension", std::string(extension));
   if (ending.empty() || !std::ranges::all_of(ending, absl::ascii_isalpha)) {
-    throw read.invalid("extension", "letters");
+    throw options.invalid("extension", "letters");
   }
   const Compression compression =
-      compression_named(read.text("compression", read.text("codec", "none")));
+      compression_named(options.text("compression", options.text("codec", "none")));
   const auto records =
       std::make_shared<const RecordWriter>(options, context.get<const Settings>().time_zone());
   std::string header;
-  if (read.flag("header")) records->append_header(schema, header);
+  if (options.flag("header", false)) records->append_header(schema, header);
   return {fmt::format(".{}{}", ending, extension_of(compression)),
           [=, encoding = encoding_in(options)](std::unique_ptr<OutputFile> file) {
             return std::make_unique<CsvEncoder>(

@@ -27,7 +27,7 @@ std::string cause_of(const Misfit& misfit) {
 // The field that takes the text of malformed records.
 std::optional<size_t> text_field(std::span<const Field> fields, const ReadOptions& options) {
   const auto found = std::ranges::find(fields, options.corrupt_column, &Field::name);
-  if (options.mode != Mode::keep || found == fields.end()) return std::nullopt;
+  if (options.mode != ReadMode::permissive || found == fields.end()) return std::nullopt;
   if (found->type.is(TypeId::string)) return found - fields.begin();
   throw Error("INVALID_CORRUPT_RECORD_TYPE",
               fmt::format("`{}` takes malformed records, so it must be a STRING.", found->name));
@@ -60,11 +60,11 @@ class JsonScanner : public FileScanner {
     std::vector<uint32_t> kept;
     while (const auto record = reader.next()) {
       const bool fits = converter.append(record->object, record->text);
-      if (!fits && options_->mode == Mode::fail) {
+      if (!fits && options_->mode == ReadMode::fail_fast) {
         if (!record->object) throw reader.fault();
         throw reader.error_at(*record, *converter.misfit().item, cause_of(converter.misfit()));
       }
-      if (fits || options_->mode == Mode::keep) kept.push_back(converter.size() - 1);
+      if (fits || options_->mode == ReadMode::permissive) kept.push_back(converter.size() - 1);
       if (converter.is_full() && !flush(converter, kept, emit)) return;
     }
     flush(converter, kept, emit);
@@ -103,7 +103,8 @@ class JsonReader : public FileReader {
     if (schema_.empty()) {
       infer(request.files, workers_in(context));
     } else {
-      checks_all_fields_ = options_.mode == Mode::drop || text_field(schema_, options_);
+      checks_all_fields_ =
+          options_.mode == ReadMode::drop_malformed || text_field(schema_, options_);
     }
   }
 

@@ -59,9 +59,9 @@ class Survey {
         found.is_standard &= record->object != nullptr;
         if (record->object) {
           if (guess_) found.guess.see(*record->object);
-        } else if (options_->mode == Mode::fail) {
+        } else if (options_->mode == ReadMode::fail_fast) {
           throw reader.fault();
-        } else if (options_->mode == Mode::keep) {
+        } else if (options_->mode == ReadMode::permissive) {
           found.guess.see_text_field(options_->corrupt_column);
         }
       }
