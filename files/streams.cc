@@ -42,7 +42,8 @@ constexpr auto foreign_compressions = std::to_array<Foreign>({
 
 class PlainStream final : public InputStream {
  public:
-  explicit PlainStream(std::shared_ptr<const InputFile> file) : file_(std::move(file)) {}
+  PlainStream(std::shared_ptr<const InputFile> file, uint64_t offset)
+      : file_(std::move(file)), offset_(std::min(offset, file_->size())) {}
 
   size_t read(std::span<char> into) override {
     into = into.first(std::min<uint64_t>(into.size(), file_->size() - offset_));
@@ -53,14 +54,14 @@ class PlainStream final : public InputStream {
 
  private:
   std::shared_ptr<const InputFile> file_;
-  uint64_t offset_ = 0;
+  uint64_t offset_;
 };
 
 // A compressed file is one or more frames, end to end.
 class Decompressor : public InputStream {
  public:
   Decompressor(std::shared_ptr<const InputFile> file, std::string_view path)
-      : source_(std::move(file)), path_(path) {}
+      : source_(std::move(file), 0), path_(path) {}
   Decompressor(const Decompressor&) = delete;
 
   size_t read(std::span<char> into) final {
@@ -267,9 +268,13 @@ std::string_view extension_of(Compression compression) {
   return compression == Compression::gzip ? ".gz" : ".zst";
 }
 
+std::unique_ptr<InputStream> stream_from(std::shared_ptr<const InputFile> file, uint64_t offset) {
+  return std::make_unique<PlainStream>(std::move(file), offset);
+}
+
 std::unique_ptr<InputStream> decompressed(std::shared_ptr<const InputFile> file,
                                           Compression compression, std::string_view path) {
-  if (compression == Compression::none) return std::make_unique<PlainStream>(std::move(file));
+  if (compression == Compression::none) return stream_from(std::move(file), 0);
   if (compression == Compression::gzip) {
     return std::make_unique<GzipDecompressor>(std::move(file), path);
   }

@@ -3,6 +3,7 @@
 // Files read or written from start to end, through gzip or Zstandard.
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -28,6 +29,8 @@ class InputStream {
   virtual size_t read(std::span<char> into) = 0;
 };
 
+// The bytes as they are stored, from an offset on.
+std::unique_ptr<InputStream> stream_from(std::shared_ptr<const InputFile> file, uint64_t offset);
 // `path` is for errors.
 std::unique_ptr<InputStream> decompressed(std::shared_ptr<const InputFile> file,
                                           Compression compression, std::string_view path);

@@ -16,23 +16,6 @@ namespace {
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 constexpr size_t probe_size = 4096;
 
-class PlainStream final : public InputStream {
- public:
-  PlainStream(std::shared_ptr<const InputFile> file, uint64_t offset)
-      : file_(std::move(file)), offset_(std::min(offset, file_->size())) {}
-
-  size_t read(std::span<char> into) override {
-    into = into.first(std::min<uint64_t>(into.size(), file_->size() - offset_));
-    file_->read(offset_, into);
-    offset_ += into.size();
-    return into.size();
-  }
-
- private:
-  std::shared_ptr<const InputFile> file_;
-  uint64_t offset_;
-};
-
 bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
 
 // Zeros are valid UTF-8, so such text would be misread, not refused.
@@ -90,7 +73,7 @@ TextFile::TextFile(DataFile file, std::string_view encoding)
 
 std::unique_ptr<InputStream> TextFile::open(uint64_t offset) const {
   offset += mark_size_;
-  if (is_seekable()) return std::make_unique<PlainStream>(file_.open(), offset);
+  if (is_seekable()) return stream_from(file_.open(), offset);
   auto stream = decoded(decompressed(file_.open(), compression_, path()), encoding_);
   for (std::array<char, probe_size> skipped{}; offset != 0;) {
     const size_t size = std::min<uint64_t>(offset, skipped.size());

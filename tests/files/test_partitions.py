@@ -60,7 +60,7 @@ class Partitions(FilesTest):
         rows = pa.table({"DAY": ["x", "y"], "n": [5, 6], "s": [{"a": 1, "b": 2}, {"a": 3, "b": 4}]})
         pq.write_table(rows, self.folder / "t/day=1/a.parquet")
         columns = self.sql.columns(view("t", using="parquet"))
-        self.assertEqual(columns, "day int, n bigint, s struct<a:bigint,b:bigint>")
+        self.assertEqual(columns, "n bigint, s struct<a:bigint,b:bigint>, day int")
         self.assertEqual(self.sql.rows("SELECT day, s.b FROM t WHERE n > 5 AND day = 1"), ["1|4"])
 
     def test_base_path(self):
