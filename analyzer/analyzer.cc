@@ -9,6 +9,7 @@
 #include "graft/analyzer/resolution/fragments.h"
 #include "graft/analyzer/resolution/windows.h"
 #include "graft/analyzer/rules.h"
+#include "graft/analyzer/user_types/user_types.h"
 
 GRAFT_PLUGIN(module) {
   using namespace graft;
@@ -18,6 +19,7 @@ GRAFT_PLUGIN(module) {
   for (const char* name : expanded_function_names()) {
     module.provide(name, std::make_shared<ExpandedFunction>());
   }
+  define_key_functions(module);
   module.phase(
       phases::analysis,
       {
@@ -48,6 +50,7 @@ GRAFT_PLUGIN(module) {
           {"Diagnosis", Strategy::on_demand, {ExplainTypeMismatches(), ExplainMisplacedSyntax()}},
           {"Clock", Strategy::once, {FixCurrentTime()}},
           {"Padding", Strategy::once, {PadComparisons()}},
+          {"UserTypes", Strategy::once, {CheckUserTypes(), CompareByKeys()}},
           {"Checks", Strategy::once, {CheckWindows(), CheckRandomValues()}},
       });
   module.contract(phases::analysis, stays_resolved);

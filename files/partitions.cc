@@ -10,6 +10,7 @@
 #include <charconv>
 
 #include "graft/algebra/data/text.h"
+#include "graft/algebra/user_types/casts.h"
 #include "graft/files/paths.h"
 
 namespace graft::files {
@@ -117,10 +118,10 @@ std::string describe_partitioning(std::span<const std::string> keys) {
 std::optional<std::string> partition_text(const Value& value, absl::TimeZone zone) {
   if (value.is_null()) return std::nullopt;
   if (value.type().storage() == Storage::string) return value.bytes();
-  std::string text = cast_text(value, zone);
+  std::string text = cast_text(as_stored(value), zone);
   // When clocks go back, two moments have one local time.
   if (value.type().is(TypeId::timestamp) && parse_timestamp(text, zone) != value.integer()) {
-    return cast_text(value, absl::UTCTimeZone()) + "Z";
+    return cast_text(as_stored(value), absl::UTCTimeZone()) + "Z";
   }
   return text;
 }

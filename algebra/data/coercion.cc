@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "graft/algebra/data/calendar_interval.h"
+#include "graft/algebra/user_types/casts.h"
 
 namespace graft {
 namespace {
@@ -79,6 +80,9 @@ bool fits_integral(DataType from, DataType to) {
 }
 
 bool cast_is_safe(DataType from, DataType to) {
+  if (is_user_cast(from, to)) return false;
+  from = from.without_name();
+  to = to.without_name();
   if (from == to || from.is(TypeId::null) || to.is(TypeId::string)) return true;
   if (from.is_nested() || to.is_nested()) return all_parts(from, to, cast_is_safe);
   if (from.is(TypeId::string)) return to.is(TypeId::binary);
@@ -97,7 +101,10 @@ DataType common_type(DataType a, DataType b) {
   if (!a || !b) return {};
   if (a == b || b.is(TypeId::null)) return a;
   if (a.is(TypeId::null)) return b;
-  if (!a.user_name().empty() || !b.user_name().empty()) return {};
+  if (!a.user_name().empty() || !b.user_name().empty()) {
+    if (is_implicit_user_cast(a, b)) return b;
+    return is_implicit_user_cast(b, a) ? a : DataType();
+  }
   if (a.is_numeric() && b.is_numeric()) return common_number(a, b);
   if (a.is(TypeId::string)) return common_with_string(b);
   if (b.is(TypeId::string)) return common_with_string(a);
@@ -120,6 +127,7 @@ DataType common_type(std::span<const DataType> types) {
 }
 
 bool can_cast(DataType from, DataType to) {
+  if (is_user_cast(from, to)) return find_user_cast(from, to).has_value();
   if (is_calendar_interval(from) != is_calendar_interval(to)) {
     return from.is(TypeId::null) || from.is(TypeId::string) || to.is(TypeId::string);
   }
@@ -146,7 +154,7 @@ bool can_cast_implicitly(DataType from, DataType to) {
 
 bool can_store(DataType from, DataType to) {
   if (from == to || from.is(TypeId::null)) return true;
-  if (!from.user_name().empty() || !to.user_name().empty()) return false;
+  if (!from.user_name().empty() || !to.user_name().empty()) return is_implicit_user_cast(from, to);
   if (from.is_nested() || to.is_nested()) return all_parts(from, to, can_store);
   // Spark stores an interval only in its own type. Any that loses nothing is as good.
   if (from.is_interval() && from.id() == to.id()) return from.last_unit() <= to.last_unit();
@@ -154,9 +162,7 @@ bool can_store(DataType from, DataType to) {
          (from.is_datetime() && to.is_datetime());
 }
 
-bool cast_can_fail(DataType from, DataType to) {
-  return !cast_is_safe(from.without_name(), to.without_name());
-}
+bool cast_can_fail(DataType from, DataType to) { return !cast_is_safe(from, to); }
 
 DataType as_decimal(DataType type) {
   switch (type.id()) {

@@ -9,6 +9,7 @@
 #include <array>
 
 #include "graft/algebra/data/type.h"
+#include "graft/algebra/user_types/unions.h"
 
 namespace graft {
 namespace {
@@ -61,6 +62,13 @@ std::string to_string(DataType type) {
 }
 
 std::string to_sql(DataType type) {
+  if (is_union(type)) {
+    const auto spell = [](std::string* out, const Field& member) {
+      const bool is_usual = member.name == default_member_name(member.type);
+      *out += (is_usual ? "" : quote_if_needed(member.name) + ": ") + to_sql(member.type);
+    };
+    return fmt::format("UNION<{}>", absl::StrJoin(members_of(type), ", ", spell));
+  }
   if (!type || !type.is_nested() || !type.user_name().empty()) {
     return absl::AsciiStrToUpper(to_string(type));
   }

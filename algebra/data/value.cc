@@ -15,6 +15,7 @@
 #include "graft/algebra/data/calendar_interval.h"
 #include "graft/algebra/data/slots.h"
 #include "graft/algebra/data/text.h"
+#include "graft/algebra/user_types/casts.h"
 
 namespace graft {
 namespace {
@@ -86,6 +87,9 @@ std::weak_ordering compare(const Value& a, const Value& b) {
 std::string to_string(const Value& value) {
   if (value.is_null()) return "NULL";
   const DataType type = value.type();
+  if (has_own_text(type)) {
+    return fmt::format("CAST({} AS {})", to_string(as_shown(value)), to_sql(type));
+  }
   if (type.is_nested()) return nested_literal(value);
   std::string text = cast_text(value, absl::UTCTimeZone());
   switch (type.id()) {

@@ -25,6 +25,7 @@ Int128 magnitude(const Expr& expr) {
   const Int128 limit = largest(type_of(expr)) + 1;
   const auto* cast = expr.as(Cast);
   if (!cast || !type_of(cast->child).is_integral()) return limit;
+  if (!type_of(cast->child).user_name().empty()) return limit;
   return std::min(limit, largest(type_of(cast->child)) + 1);
 }
 

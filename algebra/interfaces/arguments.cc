@@ -50,6 +50,7 @@ std::vector<DataType> Arguments::as(std::vector<DataType> wanted, size_t optiona
 }
 
 DataType Arguments::as_number(size_t i) const {
+  if (!type(i).user_name().empty()) reject(i, "a number");
   if (type(i).is_numeric()) return type(i);
   if (!type(i).is(TypeId::string) && !type(i).is(TypeId::null)) reject(i, "a number");
   return TypeId::float64;

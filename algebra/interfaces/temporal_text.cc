@@ -63,7 +63,7 @@ std::optional<int64_t> TemporalText::parse(std::string_view text, DataType type)
 }
 
 std::string TemporalText::format(int64_t value, DataType type) const {
-  if (!type.is_datetime()) return cast_text(Value::of_integer(type, value), zone_);
+  if (!type.is_datetime()) return cast_text(Value::of_integer(type.without_name(), value), zone_);
   const DatetimePattern& pattern = patterns_->of(type).pattern;
   std::string text;
   if (type.is(TypeId::date)) {

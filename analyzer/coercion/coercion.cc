@@ -51,7 +51,8 @@ Expr to_decimal(const Expr& number) {
 // The one type in which an operator takes two numbers.
 DataType operand_type(const Expr& op, const Expr& a, const Expr& b) {
   const DataType common = common_type(type_of(a), type_of(b));
-  if (!common || !(common.is_numeric() || common.is(TypeId::null))) return {};
+  if (!common || !common.user_name().empty()) return {};
+  if (!common.is_numeric() && !common.is(TypeId::null)) return {};
   if (common.is(TypeId::decimal)) return common;
   if (op.is(IntegralDivide)) return common.is_floating() ? DataType() : TypeId::bigint;
   return op.is(Divide) || common.is(TypeId::null) ? TypeId::float64 : common;

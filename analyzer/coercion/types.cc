@@ -8,6 +8,7 @@ namespace graft::analyzer {
 
 DataType positional_common_type(DataType a, DataType b) {
   if (const DataType common = common_type(a, b)) return common;
+  if (!a.user_name().empty() || !b.user_name().empty()) return {};
   if (a.is(TypeId::array) && b.is(TypeId::array)) {
     const DataType element = positional_common_type(a.element(), b.element());
     return element ? DataType::array(element) : DataType();
@@ -24,6 +25,7 @@ DataType positional_common_type(DataType a, DataType b) {
 }
 
 DataType strict_common_type(DataType a, DataType b) {
+  if (!a.user_name().empty() || !b.user_name().empty()) return common_type(a, b);
   const bool mixes_strings =
       a.is(TypeId::string) != b.is(TypeId::string) && !a.is(TypeId::null) && !b.is(TypeId::null);
   return mixes_strings ? DataType() : common_type(a, b);

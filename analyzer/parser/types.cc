@@ -1,7 +1,10 @@
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
 
+#include "graft/algebra/user_types/behaviour.h"
+#include "graft/algebra/user_types/unions.h"
 #include "graft/analyzer/parser/grammar.h"
+#include "graft/rules/registry.h"
 
 namespace graft::parser {
 namespace {
@@ -53,6 +56,16 @@ DataType struct_type(Tokens& in) {
   return DataType::structure(std::move(fields));
 }
 
+Field union_member(Tokens& in) {
+  Field member;
+  if (in.at(":", 1)) {
+    member.name = in.name();
+    in.take();
+  }
+  member.type = data_type(in);
+  return member;
+}
+
 }  // namespace
 
 DataType data_type(Tokens& in) {
@@ -83,11 +96,20 @@ DataType data_type(Tokens& in) {
   if (in.accept("ARRAY")) return array_type(in);
   if (in.accept("MAP")) return map_type(in);
   if (in.accept("STRUCT")) return struct_type(in);
+  if (in.accept("UNION", "<")) {
+    Schema members = in.list(union_member);
+    in.expect(">");
+    return union_type(std::move(members));
+  }
   if (in.at_any({"TIME", "VARIANT", "GEOMETRY", "GEOGRAPHY"})) {
     in.unsupported(fmt::format("the {} type", absl::AsciiStrToUpper(in.peek().text)));
   }
   if (!in.at_name()) in.fail("a type");
   const std::string name = in.name();
+  if (in.context()) {
+    if (const auto own = in.context()->get<const Registry>().find<NamedType>(name))
+      return own->type();
+  }
   throw Error("UNSUPPORTED_DATATYPE", fmt::format("There is no type named `{}`.", name),
               in.since(start));
 }

@@ -3,12 +3,14 @@
 #include <optional>
 
 #include "graft/algebra/interfaces/phases.h"
+#include "graft/algebra/user_types/behaviour.h"
 #include "graft/analyzer/checks/messages.h"
 #include "graft/analyzer/resolution/columns.h"
 #include "graft/analyzer/resolution/fragments.h"
 #include "graft/analyzer/resolution/lambdas.h"
 #include "graft/analyzer/resolution/relations.h"
 #include "graft/analyzer/rules.h"
+#include "graft/analyzer/user_types/user_types.h"
 #include "graft/rules/registry.h"
 
 namespace graft::analyzer {
@@ -178,6 +180,9 @@ GRAFT_RULE(ResolveBottomUp, .order = Order::root_only, .mandatory = true) {
     Resolver resolver{context.get<const Registry>().require_phase(phases::analysis)};
     Context inner(&context);
     inner.provide(resolver);
+    const auto* evaluator = context.find<const Evaluator>();
+    const KeyedEvaluator keyed(evaluator);
+    if (evaluator && any_user_types()) inner.provide<const Evaluator>(keyed);
     // A rule that analyzes a query of its own meanwhile must not take the step's place.
     auto* step = context.find<Resolver>() ? nullptr : context.find<Fragment>();
     if (!step) return resolve_query(plan, inner);

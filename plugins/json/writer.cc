@@ -10,6 +10,7 @@
 #include "graft/algebra/data/calendar_interval.h"
 #include "graft/algebra/data/slots.h"
 #include "graft/algebra/data/text.h"
+#include "graft/algebra/user_types/casts.h"
 
 namespace graft::json {
 namespace {
@@ -61,7 +62,7 @@ std::string decimal_text(Int128 unscaled, int scale) {
 std::string key_text(const Value& key) {
   if (key.is_null()) return "null";
   if (key.type().is_datetime() || key.type().is_interval()) return std::to_string(key.integer());
-  if (!key.type().is_nested()) return cast_text(key, absl::UTCTimeZone());
+  if (!key.type().is_nested()) return cast_text(as_stored(key), absl::UTCTimeZone());
   const auto add = [](std::string* out, const Value& part) { *out += key_text(part); };
   return "[" + absl::StrJoin(key.parts(), ",", add) + "]";
 }

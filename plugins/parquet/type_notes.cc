@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "graft/algebra/user_types/behaviour.h"
+
 namespace graft::parquet_source {
 namespace {
 
@@ -17,7 +19,9 @@ Json json_of(DataType type, bool with_names) {
   if (!type.user_name().empty()) {
     Json storage = json_of(type.without_name(), with_names);
     if (!with_names) return storage;
-    return {{"type", "udt"}, {"name", type.user_name()}, {"sqlType", std::move(storage)}};
+    Json note = {{"type", "udt"}, {"name", type.user_name()}, {"sqlType", std::move(storage)}};
+    if (has_key(type)) note["ownOrder"] = true;
+    return note;
   }
   switch (type.id()) {
     case TypeId::tinyint:
@@ -90,7 +94,10 @@ DataType noted(DataType type, const Json& note) {
   if (member(note, "type") == "udt") {
     const DataType storage = noted(type, member(note, "sqlType"));
     const Json& name = member(note, "name");
-    return name.is_string() ? DataType::named(name.get<std::string>(), storage) : storage;
+    if (!name.is_string()) return storage;
+    const DataType named = DataType::named(name.get<std::string>(), storage);
+    if (member(note, "ownOrder") == true) expect_key(named);
+    return named;
   }
   switch (type.id()) {
     case TypeId::integer:

@@ -11,6 +11,7 @@
 #include "graft/session/native/records.h"
 #include "graft/session/native/scalars.h"
 #include "graft/session/native/user_types.h"
+#include "graft/session/native/variants.h"
 
 namespace graft::native {
 

@@ -7,6 +7,7 @@
 #include "graft/session/udf/aggregate.h"
 #include "graft/session/udf/scalar.h"
 #include "graft/session/udf/table.h"
+#include "graft/session/udf/type.h"
 
 namespace graft {
 namespace udf {
@@ -33,6 +34,15 @@ auto Session::register_aggregate(const std::string& name, State empty, Update up
                                  Finish finish) {
   Module module("function " + name);
   define_lambda_aggregate(module, name, std::move(empty), update, merge, finish);
+  add(std::move(module));
+  return udf::caller(name);
+}
+
+template <class T>
+auto Session::register_type() {
+  const std::string name = UserType<T>::name;
+  Module module("type " + name);
+  define_type<T>(module);
   add(std::move(module));
   return udf::caller(name);
 }

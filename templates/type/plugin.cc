@@ -1,42 +1,49 @@
-// A type for IPv4 addresses, with the functions that make and read its values:
-//   SELECT ipv4_text(max(ipv4(address))) FROM requests
+// A class as a SQL type, and a function on it:
+//   SELECT distance(point(3, 4), '(0, 0)')
 
-#include <arpa/inet.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
 
-#include "graft/algebra/algebra.h"
-#include "graft/algebra/interfaces/kernel.h"
+#include <cmath>
+
+#include "graft/session/udf/type.h"
 
 using namespace graft;
 
-namespace {
-
-// ipv4(text)
-struct Parse {
-  Status operator()(int64_t& out, std::string_view text) const {
-    in_addr address{};
-    if (inet_pton(AF_INET, std::string(text).c_str(), &address) != 1) return Status::failed;
-    out = ntohl(address.s_addr);
-    return Status::ok;
-  }
-  static Error error(const Failure& failure) {
-    return {"INVALID_IPV4", to_string(failure.arguments[0]) + " is not an IPv4 address."};
-  }
+struct Point {
+  double x = 0;
+  double y = 0;
 };
 
-// ipv4_text(address)
-struct Print {
-  Status operator()(StringRef& out, Arena& arena, int64_t address) const {
-    out = arena.copy(fmt::format("{}.{}.{}.{}", address >> 24 & 255, address >> 16 & 255,
-                                 address >> 8 & 255, address & 255));
-    return Status::ok;
-  }
-};
+template <>
+struct graft::UserType<Point> {
+  static constexpr auto name = "point";
 
-}  // namespace
+  // Files and the cache hold it as two columns of doubles.
+  struct Stored {
+    BOOST_HANA_DEFINE_STRUCT(Stored, (double, x), (double, y));
+  };
+  static Stored store(const Point& point) { return {point.x, point.y}; }
+  static Point load(const Stored& stored) { return {stored.x, stored.y}; }
+
+  // The rest is optional.
+  static std::string print(const Point& point) { return fmt::format("({}, {})", point.x, point.y); }
+  static std::optional<Point> parse(std::string_view text) {
+    if (!absl::ConsumePrefix(&text, "(") || !absl::ConsumeSuffix(&text, ")")) return std::nullopt;
+    const std::pair<std::string_view, std::string_view> parts =
+        absl::StrSplit(text, absl::MaxSplits(',', 1));
+    Point point;
+    if (!absl::SimpleAtod(parts.first, &point.x) || !absl::SimpleAtod(parts.second, &point.y)) {
+      return std::nullopt;
+    }
+    return point;
+  }
+  // Points are equal, and ordered, as their keys are: here row by row.
+  static std::pair<double, double> key(const Point& point) { return {point.y, point.x}; }
+};
 
 GRAFT_PLUGIN(module) {
-  // It is stored, sorted, grouped and joined as a bigint, but never mixes with one.
-  const DataType ipv4 = DataType::named("ipv4", TypeId::bigint);
-  define_function<Parse>(module, {"ipv4"}, {TypeId::string}, ipv4);
-  define_function<Print>(module, {"ipv4_text"}, {ipv4}, TypeId::string);
+  define_type<Point>(module);
+  define_lambda(module, "distance",
+                [](Point a, Point b) { return std::hypot(a.x - b.x, a.y - b.y); });
 }

@@ -4,8 +4,8 @@ struct Plugin : graft::test::PlanTest {
   Plugin() { load_plugin(PLUGIN_PATH); }
 };
 
-TEST_F(Plugin, StoresAnAddressAsItsNumber) {
-  const graft::Result result = session.sql("SELECT ipv4('0.0.1.2')");
-  EXPECT_EQ(result.schema[0].type.user_name(), "ipv4");
-  EXPECT_EQ(result.rows()[0][0].integer(), 258);
+TEST_F(Plugin, StoresAPointAsTwoDoubles) {
+  const graft::DataType type = session.sql("SELECT point(1, 2)").schema[0].type;
+  EXPECT_EQ(to_string(type), "point");
+  EXPECT_EQ(to_string(type.without_name()), "struct<x:double,y:double>");
 }

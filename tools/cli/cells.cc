@@ -8,6 +8,7 @@
 #include <iterator>
 
 #include "graft/algebra/data/text.h"
+#include "graft/algebra/user_types/casts.h"
 
 namespace graft::cli {
 
@@ -40,6 +41,7 @@ void append_json_string(std::string& out, std::string_view text) {
 }
 
 bool is_json_literal(DataType type) {
+  if (has_own_text(type)) return false;
   return type.is(TypeId::boolean) || type.is_integral() || type.is(TypeId::decimal);
 }
 
@@ -51,6 +53,8 @@ void append_json_value(std::string& out, const Value& value, absl::TimeZone zone
   const DataType type = value.type();
   if (value.is_null()) {
     out += "null";
+  } else if (has_own_text(type)) {
+    append_json_value(out, as_shown(value), zone);
   } else if (is_json_literal(type) || (type.is_floating() && std::isfinite(value.real()))) {
     out += display_text(value, zone);
   } else if (type.is(TypeId::binary)) {

@@ -8,6 +8,7 @@
 #include "graft/algebra/data/calendar_interval.h"
 #include "graft/algebra/data/text.h"
 #include "graft/algebra/data/text/clock.h"
+#include "graft/algebra/user_types/casts.h"
 
 namespace graft {
 namespace {
@@ -24,8 +25,9 @@ std::string cast_nested(const Value& value, absl::TimeZone zone) {
 }
 
 std::string display_nested(const Value& value, absl::TimeZone zone) {
-  const auto text_of = [&](const Value& part) -> std::string {
-    if (part.is_null()) return "null";
+  const auto text_of = [&](const Value& given) -> std::string {
+    if (given.is_null()) return "null";
+    const Value part = as_shown(given);
     return part.type().is(TypeId::string) ? '"' + part.bytes() + '"' : display_text(part, zone);
   };
   const DataType type = value.type();
@@ -54,6 +56,7 @@ std::optional<int64_t> parse_integral(std::string_view text, DataType type) {
 
 std::string cast_text(const Value& value, absl::TimeZone zone) {
   const DataType type = value.type();
+  if (has_own_text(type)) return cast_text(as_shown(value), zone);
   switch (type.id()) {
     case TypeId::boolean:
       return value.boolean() ? "true" : "false";
@@ -83,6 +86,7 @@ std::string cast_text(const Value& value, absl::TimeZone zone) {
 
 std::string display_text(const Value& value, absl::TimeZone zone) {
   if (value.is_null()) return "NULL";
+  if (has_own_text(value.type())) return display_text(as_shown(value), zone);
   if (value.type().is_nested()) return display_nested(value, zone);
   if (value.type().is_interval()) return detail::interval_in_full(value.integer(), value.type());
   return cast_text(value, zone);

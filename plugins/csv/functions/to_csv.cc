@@ -2,6 +2,7 @@
 
 #include "graft/algebra/data/text.h"
 #include "graft/algebra/interfaces/text_format.h"
+#include "graft/algebra/user_types/casts.h"
 #include "graft/plugins/csv/functions/functions.h"
 #include "graft/plugins/csv/writing/cell_writer.h"
 
@@ -33,7 +34,7 @@ class RecordWriter {
     const DataType type = value.type();
     if (value.is_null()) return null_;
     if (type.is_datetime()) return temporal_.format(value.integer(), type);
-    if (!type.is_nested()) return cast_text(value, {});
+    if (!type.is_nested()) return cast_text(as_stored(value), {});
     std::string text;
     const auto add = [&](const char* mark, const Value& part) {
       text += mark;

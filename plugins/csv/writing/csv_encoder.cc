@@ -11,6 +11,7 @@
 #include "graft/algebra/data/text.h"
 #include "graft/algebra/interfaces/settings.h"
 #include "graft/algebra/interfaces/text_format.h"
+#include "graft/algebra/user_types/casts.h"
 #include "graft/files/streams.h"
 #include "graft/files/text_encoding.h"
 #include "graft/plugins/csv/file_options.h"
@@ -96,7 +97,7 @@ class RecordWriter {
     if (type.is_floating() && std::isinf(value.real())) {
       return value.real() > 0 ? positive_infinity_ : negative_infinity_;
     }
-    std::string text = cast_text(value, {});
+    std::string text = cast_text(as_stored(value), {});
     if (has_commas_ && type.is_numeric()) std::ranges::replace(text, '.', ',');
     return text;
   }

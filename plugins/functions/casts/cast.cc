@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "graft/algebra/data/coercion.h"
+#include "graft/algebra/user_types/casts.h"
 #include "graft/plugins/functions/collections/lists.h"
 #include "graft/plugins/functions/library.h"
 #include "graft/plugins/functions/nulls.h"
@@ -49,10 +50,28 @@ KernelPtr bind_list_cast(DataType from, DataType to, const Settings& settings, O
   });
 }
 
+KernelPtr bind_user_cast(DataType from, DataType to, const Settings& settings) {
+  auto cast = find_user_cast(from, to);
+  if (!cast) throw internal_error("A cast of a user-defined type was not checked.");
+  const auto step = [&](DataType a, DataType b) {
+    return a == b ? nullptr : bind_part(a, b, settings, OnError::raise);
+  };
+  return column_kernel([cast = *cast, before = step(from, cast->from), after = step(cast->to, to)](
+                           std::span<const Column> values, size_t) {
+    const Column given = before ? run_on(*before, values[0]) : values[0];
+    const Column converted = map_values(given, cast.to, cast.convert);
+    return after ? run_on(*after, converted) : converted;
+  });
+}
+
 KernelPtr bind_any_cast(const Binding& binding, OnError on_error) {
   const DataType from = argument_type(binding, 0);
   const DataType to = binding.result;
   if (from.is(TypeId::null)) return null_kernel(to);
+  if (is_user_cast(from, to)) {
+    KernelPtr kernel = bind_user_cast(from, to, binding.settings);
+    return on_error == OnError::give_null ? try_form(binding, std::move(kernel)) : kernel;
+  }
   if (to.is(TypeId::structure)) return bind_struct_cast(from, to, binding.settings, on_error);
   // TRY_CAST makes only the parts that fail NULL. A map's key cannot be, so the map is instead.
   if (to.is(TypeId::map) && on_error == OnError::give_null && cast_can_fail(from.key(), to.key())) {

@@ -1,6 +1,7 @@
 #include "graft/plugins/functions/collections/element_order.h"
 
 #include "graft/algebra/data/slots.h"
+#include "graft/algebra/user_types/keys.h"
 
 namespace graft::functions {
 namespace {
@@ -40,10 +41,11 @@ void ElementOrder::use() {
   };
 }
 
-ElementOrder::ElementOrder(const Column& a, const Column& b) : a_(*a), b_(*b) {
+ElementOrder::ElementOrder(const Column& a, const Column& b)
+    : a_(key_column(a)), b_(b == a ? a_ : key_column(b)) {
   use<AnyRows>();
-  if (a->encoding != Encoding::plain || b->encoding != Encoding::plain) return;
-  const Storage storage = a->type.storage();
+  if (a_->encoding != Encoding::plain || b_->encoding != Encoding::plain) return;
+  const Storage storage = a_->type.storage();
   if (storage == Storage::i32) use<PlainRows<int32_t>>();
   if (storage == Storage::i64) use<PlainRows<int64_t>>();
   if (storage == Storage::f64) use<PlainRows<double>>();

@@ -6,23 +6,23 @@
 
 namespace graft::functions {
 
-// For rows of two columns of one type, which must outlive it.
+// For rows of two columns of one type. A type with its own order goes by its keys.
 class ElementOrder {
  public:
   ElementOrder(const Column& a, const Column& b);
 
-  std::weak_ordering operator()(size_t i, size_t j) const { return compare_(a_, i, b_, j); }
+  std::weak_ordering operator()(size_t i, size_t j) const { return compare_(*a_, i, *b_, j); }
   // The first row of `a` in the range that equals row j of `b`, or no_row.
-  uint32_t find(ListRange range, size_t j) const { return find_(a_, range, b_, j); }
+  uint32_t find(ListRange range, size_t j) const { return find_(*a_, range, *b_, j); }
   // Sorts rows of `a`, and keeps equal ones in their order.
-  void sort(std::span<uint32_t> rows) const { sort_(a_, rows); }
+  void sort(std::span<uint32_t> rows) const { sort_(*a_, rows); }
 
  private:
   template <class Compare>
   void use();
 
-  const ColumnData& a_;
-  const ColumnData& b_;
+  Column a_;
+  Column b_;
   std::weak_ordering (*compare_)(const ColumnData&, size_t, const ColumnData&, size_t) = nullptr;
   uint32_t (*find_)(const ColumnData&, ListRange, const ColumnData&, size_t) = nullptr;
   void (*sort_)(const ColumnData&, std::span<uint32_t>) = nullptr;

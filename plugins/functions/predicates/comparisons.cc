@@ -5,6 +5,7 @@
 
 #include "graft/algebra/data/coercion.h"
 #include "graft/algebra/interfaces/kernel.h"
+#include "graft/algebra/user_types/keys.h"
 #include "graft/plugins/functions/library.h"
 #include "graft/plugins/functions/predicates/order.h"
 #include "graft/plugins/functions/slot_types.h"
@@ -82,14 +83,16 @@ Signature resolve_extreme(const Arguments& arguments) {
 // NULLs are passed over.
 template <Test Better>
 KernelPtr bind_extreme(const Binding& binding) {
-  const std::array<Expr, 2> pair = {binding.arguments[0], binding.arguments[1]};
+  const Expr key = InputColumn(0U, key_type(binding.result));
+  const std::array<Expr, 2> pair = {key, key};
   KernelPtr beats = bind_comparison<Better>({pair, TypeId::boolean, binding.settings});
   return column_kernel([beats = std::move(beats)](std::span<const Column> values, size_t rows) {
     Column best = values[0];
     std::vector<uint32_t> chosen(rows);
     for (const Column& next : values.subspan(1)) {
       const std::array<Column, 2> sides = {next, best};
-      const Column wins = flatten(beats->run(sides, rows));
+      const std::array<Column, 2> keys = {key_column(next), key_column(best)};
+      const Column wins = flatten(beats->run(keys, rows));
       for (size_t row = 0; row < rows; ++row) {
         const bool replace = wins->is_null(row) ? best->is_null(row) : wins->slots<bool>()[row];
         chosen[row] = static_cast<uint32_t>(replace ? row : rows + row);

@@ -122,6 +122,7 @@ Accepted accepted(const Expr& condition, bool wanted, int nesting) {
 }
 
 bool keeps_stored_integers(DataType from, DataType to) {
+  if (!from.user_name().empty() || !to.user_name().empty()) return false;
   if (from.is_integral() && to.is_integral()) return from.storage() <= to.storage();
   return from.is(TypeId::decimal) && to.is(TypeId::decimal) && from.scale() == to.scale() &&
          from.precision() <= to.precision() && is_stored_as_integer(to);
