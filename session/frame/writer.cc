@@ -10,6 +10,8 @@
 
 namespace graft {
 
+DataFrameWriter DataFrame::write() const { return DataFrameWriter(*this); }
+
 void DataFrameWriter::save(const std::string& path) const {
   QueryPlans query = rows_.plans();
   WriteRequest request{.options = options_, .mode = mode_, .partition_by = partition_by_};
