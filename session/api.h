@@ -2,6 +2,7 @@
 
 // All of the C++ API.
 
+#include "graft/session/arrow/arrow.h"
 #include "graft/session/cancellation.h"
 #include "graft/session/frame/batch_stream.h"
 #include "graft/session/frame/data_frame.h"

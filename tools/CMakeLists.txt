@@ -8,3 +8,7 @@ graft_precompile(graft-bench-api)
 add_subdirectory(viewer)
 add_subdirectory(check)
 add_subdirectory(cli)
+
+add_executable(graft-bench-arrow EXCLUDE_FROM_ALL bench/arrow/main.cc)
+target_link_libraries(graft-bench-arrow PRIVATE graft)
+graft_precompile(graft-bench-arrow)

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "graft/algebra/data/calendar_interval.h"
+#include "graft/algebra/data/interval_names.h"
 #include "graft/plugins/avro/fault.h"
 #include "graft/plugins/avro/names.h"
 
@@ -19,30 +20,19 @@ constexpr std::string_view member_prefix = "member";
 
 bool is_value(const TypeRef& branch) { return branch->kind != Kind::null; }
 
-DataType interval_named(std::string_view name, IntervalUnit from, IntervalUnit to,
-                        DataType otherwise) {
-  for (auto first = static_cast<int>(from); first <= static_cast<int>(to); ++first) {
-    for (int last = first; last <= static_cast<int>(to); ++last) {
-      const DataType type = DataType::interval(IntervalUnit(first), IntervalUnit(last));
-      if (to_string(type) == name) return type;
-    }
-  }
-  return otherwise;
-}
-
 DataType number_type(const Type& type) {
-  using enum IntervalUnit;
   const std::string_view logical = type.logical;
   const DataType plain = type.kind == Kind::int32 ? TypeId::integer : TypeId::bigint;
   if (logical.empty()) return plain;
   if (type.kind == Kind::int32) {
-    return logical == "date" ? TypeId::date : interval_named(logical, year, month, plain);
+    if (logical == "date") return TypeId::date;
+    return interval_named(logical, TypeId::year_month_interval).value_or(plain);
   }
   if (logical == "timestamp-millis" || logical == "timestamp-micros") return TypeId::timestamp;
   if (logical == "local-timestamp-millis" || logical == "local-timestamp-micros") {
     return TypeId::timestamp_ntz;
   }
-  return interval_named(logical, day, second, plain);
+  return interval_named(logical, TypeId::day_time_interval).value_or(plain);
 }
 
 DataType bytes_type(const Type& type) {

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "graft/algebra/data/interval_names.h"
 #include "graft/algebra/user_types/behaviour.h"
 
 namespace graft::parquet_source {
@@ -62,20 +63,6 @@ const Json& member(const Json& object, const char* key) {
   return found == object.end() ? none : *found;
 }
 
-// The interval that is stored as `integer` and spelt `name`, or else `integer`.
-DataType interval_named(const std::string& name, DataType integer) {
-  const bool in_months = integer.is(TypeId::integer);
-  const int first = static_cast<int>(in_months ? IntervalUnit::year : IntervalUnit::day);
-  const int last = static_cast<int>(in_months ? IntervalUnit::month : IntervalUnit::second);
-  for (int from = first; from <= last; ++from) {
-    for (int to = from; to <= last; ++to) {
-      const DataType interval = DataType::interval(IntervalUnit(from), IntervalUnit(to));
-      if (to_string(interval) == name) return interval;
-    }
-  }
-  return integer;
-}
-
 DataType noted(DataType type, const Json& note);
 
 void note_fields(const Json& note, Schema& fields) {
@@ -103,7 +90,10 @@ DataType noted(DataType type, const Json& note) {
     case TypeId::integer:
     case TypeId::bigint: {
       const auto* name = note.get_ptr<const std::string*>();
-      return name && name->starts_with("interval") ? interval_named(*name, type) : type;
+      if (!name || !name->starts_with("interval")) return type;
+      const TypeId kind =
+          type.is(TypeId::integer) ? TypeId::year_month_interval : TypeId::day_time_interval;
+      return interval_named(*name, kind).value_or(type);
     }
     case TypeId::array:
       return DataType::array(noted(type.element(), member(note, "elementType")));

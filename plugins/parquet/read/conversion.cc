@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "graft/algebra/data/bounds.h"
 #include "graft/algebra/data/calendar.h"
 #include "graft/plugins/parquet/byte_buffer.h"
 
@@ -120,27 +121,6 @@ Int128 widening_factor(DataType from, DataType to) {
   return factor;
 }
 
-template <class T>
-[[gnu::always_inline]] inline Bounds bounds_of(const T* values, size_t size) {
-  T min = values[0];
-  T max = values[0];
-  for (size_t i = 0; i < size; ++i) {
-    min = values[i] < min ? values[i] : min;
-    max = values[i] > max ? values[i] : max;
-  }
-  return {min, max};
-}
-
-// From the data, because answers depend on them and a footer's statistics may be wrong.
-[[gnu::target_clones("avx512f", "avx2", "default")]] void set_bounds(ColumnData& column) {
-  if (column.size == 0) return;
-  if (column.type.storage() == Storage::i64) {
-    column.bounds = bounds_of(column.slots<int64_t>(), column.size);
-  } else if (column.type.storage() == Storage::i32) {
-    column.bounds = bounds_of(column.slots<int32_t>(), column.size);
-  }
-}
-
 }  // namespace
 
 OpenColumn convert(OpenColumn stored, const Binding& leaf) {
@@ -152,6 +132,7 @@ OpenColumn convert(OpenColumn stored, const Binding& leaf) {
                  : map_slots<int64_t, int64_t>(*column, field.type, modern_instant);
   }
   column = recast(std::move(column), leaf.type, widening_factor(field.type, leaf.type));
+  // From the data, because answers depend on them and a footer's statistics may be wrong.
   set_bounds(*column);
   return column;
 }
