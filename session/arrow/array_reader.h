@@ -57,6 +57,14 @@ struct ArrayReader {
 void read_scalars(const ArrayReader& reader);
 void read_strings(const ArrayReader& reader);
 
+// The rows of a child array that some lists use, in the lists' order.
+struct ListElements {
+  Rows rows;
+  Owner picks{};
+};
+// The ranges count in those rows.
+ListElements read_list_ranges(const ArrayReader& reader);
+
 // Calls `visit(T{})` with the signed integer of `width` bytes.
 void with_integer(int32_t width, auto visit) {
   if (width == 1) return visit(int8_t{});

@@ -59,6 +59,20 @@ Column with_nulls_of(const ColumnData& parent, const Column& field) {
   return result;
 }
 
+// Short strings take three overlapping moves, as a branch on their size would often be
+// mispredicted. It writes max_inline bytes at least: the next string, or the padding, takes the
+// surplus.
+void copy_text(const StringRef& text, size_t size, char* out) {
+  constexpr size_t step = StringRef::max_inline;
+  const char* start = text.data();
+  if (size > 3 * step) {
+    std::memcpy(out, start, size);
+    return;
+  }
+  const size_t last = std::max(size, step) - step;
+  for (const size_t at : {size_t{0}, last / 2, last}) std::memcpy(out + at, start + at, step);
+}
+
 class ColumnExporter {
  public:
   ColumnExporter(std::string_view name, const ArrowOptions& options)
@@ -132,12 +146,7 @@ class ColumnExporter {
     for (size_t row = 0; row < size; ++row) {
       const StringRef& text = strings[row];
       const size_t length = offsets[row + 1] - offsets[row];
-      if (text.is_inline()) {
-        // The next string, or the allocation's padding, takes the surplus.
-        std::memcpy(bytes + offsets[row], text.data(), StringRef::max_inline);
-      } else {
-        std::memcpy(bytes + offsets[row], text.data(), length);
-      }
+      copy_text(text, length, bytes + offsets[row]);
       starts_mid_character |= (length != 0) & ((text.head() >> 32 & 0xC0) == 0x80);
     }
     // Readers of Arrow rely on this without checking.
@@ -168,15 +177,14 @@ class ColumnExporter {
     const size_t total = offsets[column.size];
 
     // Arrow's elements lie one after another. Graft's mostly do.
-    std::optional<int64_t> start;
+    const size_t first = std::upper_bound(offsets, offsets + column.size, 0) - offsets;
+    const size_t start = total == 0 ? 0 : ranges[first - 1].offset;
     bool in_order = true;
     for (size_t row = 0; row < column.size; ++row) {
-      if (offsets[row] == offsets[row + 1]) continue;
-      if (!start) start = ranges[row].offset;
-      in_order &= ranges[row].offset == *start + offsets[row];
+      in_order &= (offsets[row] == offsets[row + 1]) | (ranges[row].offset == start + offsets[row]);
     }
     const Column& elements = column.children[0];
-    if (in_order) return out.children.add(array_of(slice(elements, start.value_or(0), total)));
+    if (in_order) return out.children.add(array_of(slice(elements, start, total)));
 
     const auto used = allocate<uint32_t>(total);
     for (size_t row = 0; row < column.size; ++row) {

@@ -3,7 +3,6 @@
 #include "graft/session/arrow/import_column.h"
 
 #include <algorithm>
-#include <numeric>
 #include <ranges>
 
 #include "graft/algebra/data/bounds.h"
@@ -58,61 +57,11 @@ OpenColumn start_column(const ArrowField& field, const ArrowArray& array, DataTy
   return column;
 }
 
-// The elements of one list, in its child array.
-struct Span {
-  int64_t begin = 0;
-  int64_t end = 0;
-};
-
-void find_spans(const ArrayReader& reader, Span* spans) {
-  const int64_t width = reader.field.width;
-  if (reader.field.layout == Layout::fixed_lists) {
-    return reader.fill(spans, [=](int64_t row) { return Span{row * width, (row + 1) * width}; });
-  }
-  const int64_t available = reader.array.children[0]->length;
-  const void* offsets = reader.array.buffers[1];
-  const void* sizes = reader.field.layout == Layout::list_views ? reader.array.buffers[2] : nullptr;
-  const auto at = [=](const void* buffer, int64_t row) -> int64_t {
-    return width == 4 ? load<int32_t>(buffer, row) : load<int64_t>(buffer, row);
-  };
-  reader.fill(spans, [&](int64_t row) {
-    const int64_t begin = at(offsets, row);
-    const Int128 end = sizes ? Int128{begin} + at(sizes, row) : at(offsets, row + 1);
-    if (begin < 0 || end < begin || end > available) reader.fail("a list outside its elements");
-    return Span{begin, static_cast<int64_t>(end)};
-  });
-}
-
 void read_lists(const ArrayReader& reader) {
-  const size_t size = reader.rows.size;
-  const auto memory = allocate<Span>(size);
-  const std::span<Span> spans(memory.get(), size);
-  find_spans(reader, spans.data());
-
-  auto* ranges = reader.column.allocate_data<ListRange>(size);
-  Rows elements;
-  bool in_order = true;
-  for (const auto [begin, end] : spans) {
-    if (elements.size == 0) elements.first = begin;
-    in_order &= begin == end || begin == elements.first + static_cast<int64_t>(elements.size);
-    *ranges++ = {static_cast<uint32_t>(elements.size), static_cast<uint32_t>(end - begin)};
-    if ((elements.size += end - begin) > UINT32_MAX) {
-      reader.fail("more than 4,294,967,295 elements in 4,096 rows",
-                  "COLLECTION_SIZE_LIMIT_EXCEEDED");
-    }
-  }
-  std::shared_ptr<int64_t[]> picks;
-  if (!in_order) {
-    picks = allocate<int64_t>(elements.size);
-    elements = {0, elements.size, picks.get()};
-    for (int64_t* next = picks.get(); const auto [begin, end] : spans) {
-      std::iota(next, next + (end - begin), begin);
-      next += end - begin;
-    }
-  }
+  const ListElements elements = read_list_ranges(reader);
   const DataType type = reader.column.type;
-  const Column child = read_child(reader, 0, type.element(), elements);
-  if (type.is(TypeId::map) && child->size > 0 && child->children[0]->nulls) {
+  const Column child = read_child(reader, 0, type.element(), elements.rows);
+  if (type.is(TypeId::map) && child->children[0]->nulls && child->size > 0) {
     reader.fail("a map with a NULL key", "NULL_MAP_KEY");
   }
   reader.column.children = {child};
@@ -158,13 +107,15 @@ void find_runs(const ArrayReader& reader, int64_t* out) {
     const auto end_of = [&](int64_t run) { return load<End>(ends.buffers[1], ends.offset + run); };
     const auto runs = std::views::iota(int64_t{0}, ends.length);
     int64_t run = -1;
-    Span current;
+    int64_t begin = 0;
+    int64_t end = 0;
     reader.fill(out, [&](int64_t row) {
-      if (row >= current.begin && row < current.end) return run;
-      const bool is_next = row == current.end && run + 1 < ends.length && row < end_of(run + 1);
+      if (row >= begin && row < end) return run;
+      const bool is_next = row == end && run + 1 < ends.length && row < end_of(run + 1);
       run = is_next ? run + 1 : std::ranges::upper_bound(runs, row, {}, end_of) - runs.begin();
       if (run == ends.length) reader.fail("rows after its last run");
-      current = {row, end_of(run)};
+      begin = row;
+      end = end_of(run);
       return run;
     });
   });
@@ -228,16 +179,16 @@ void ArrayReader::fail(const char* what, const char* error_class) const {
   throw field.failure(what, error_class);
 }
 
-ColumnImporter::ColumnImporter(const ArrowField& root, const ArrowBatch& batch, size_t column,
+ColumnImporter::ColumnImporter(const ArrowField& root, const Piece& piece, size_t column,
                                DataType type)
     : field_(root.children[column]),
-      array_(*(**batch).children[column]),
-      owner_(batch),
-      batch_offset_((**batch).offset),
+      array_(*(**piece.batch).children[column]),
+      owner_(piece.batch),
+      start_((**piece.batch).offset + piece.first),
       type_(type) {
   if (field_.layout != Layout::dictionary || type.is_nested() || type.is(TypeId::null)) return;
   const int64_t size = array_.dictionary->length;
-  if (size == 0 || size > std::min(array_.length, max_kept_dictionary)) return;
+  if (size == 0 || size > std::min(piece.size, max_kept_dictionary)) return;
   try {
     entries_ = read_array(field_.children[1], *array_.dictionary, owner_, type,
                           {0, static_cast<size_t>(size)});
@@ -251,11 +202,11 @@ ColumnImporter::ColumnImporter(const ArrowField& root, const ArrowBatch& batch, 
 
 Column ColumnImporter::read(int64_t first, size_t size) const {
   if (!dictionary_) {
-    OpenColumn column = read_array(field_, array_, owner_, type_, {batch_offset_ + first, size});
+    OpenColumn column = read_array(field_, array_, owner_, type_, {start_ + first, size});
     set_bounds(*column);
     return column;
   }
-  const Rows rows{array_.offset + batch_offset_ + first, size};
+  const Rows rows{array_.offset + start_ + first, size};
   OpenColumn column = start_column(field_, array_, type_, rows);
   column->encoding = Encoding::dictionary;
   column->dictionary = dictionary_;

@@ -8,6 +8,7 @@
 
 #include "graft/algebra/data/calendar_interval.h"
 #include "graft/algebra/data/interval_names.h"
+#include "graft/algebra/user_types/behaviour.h"
 #include "graft/session/arrow/bitmaps.h"
 
 namespace graft::c_data {
@@ -16,6 +17,8 @@ namespace {
 constexpr std::string_view extension_key = "ARROW:extension:name";
 constexpr std::string_view extension_parameters_key = "ARROW:extension:metadata";
 constexpr std::string_view extension_prefix = "graft.";
+// Keeps a program that lacks the class from comparing its values by their storage.
+constexpr std::string_view own_order = "ownOrder";
 constexpr std::string_view interval_key = "graft.interval";
 
 using Entries = std::map<std::string_view, std::string>;
@@ -59,7 +62,7 @@ std::string metadata_of(DataType type) {
   Entries entries;
   if (!type.user_name().empty() && !is_calendar_interval(type)) {
     entries[extension_key] = std::string(extension_prefix).append(type.user_name());
-    entries[extension_parameters_key] = "";
+    entries[extension_parameters_key] = has_key(type) ? own_order : "";
   }
   if (const DataType storage = type.without_name(); type.is_interval() && storage != type.id()) {
     entries[interval_key] = to_string(storage);
@@ -74,7 +77,10 @@ DataType with_metadata(DataType type, const char* metadata) {
   std::string_view name = look_up(metadata, extension_key);
   const bool is_users = absl::ConsumePrefix(&name, extension_prefix) && !name.empty() &&
                         name != CalendarInterval::type_name;
-  return is_users ? DataType::named(std::string(name), type) : type;
+  if (!is_users) return type;
+  type = DataType::named(std::string(name), type);
+  if (look_up(metadata, extension_parameters_key) == own_order) expect_key(type);
+  return type;
 }
 
 }  // namespace graft::c_data

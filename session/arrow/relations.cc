@@ -5,7 +5,10 @@
 
 #include <algorithm>
 #include <mutex>
+#include <random>
+#include <ranges>
 
+#include "graft/algebra/data/column_builder.h"
 #include "graft/algebra/interfaces/workers.h"
 #include "graft/session/arrow/arrow.h"
 #include "graft/session/arrow/stream_reader.h"
@@ -35,11 +38,10 @@ class Projection {
     std::vector<ColumnImporter> importers;
     importers.reserve(columns_.size());
     for (size_t i = 0; i < columns_.size(); ++i) {
-      importers.emplace_back(root_, piece.batch, columns_[i], types_[i]);
+      importers.emplace_back(root_, piece, columns_[i], types_[i]);
     }
-    const int64_t end = piece.first + piece.size;
-    for (int64_t first = piece.first; first < end; first += batch_capacity) {
-      Batch batch{{}, std::min<size_t>(batch_capacity, end - first)};
+    for (int64_t first = 0; first < piece.size; first += batch_capacity) {
+      Batch batch{{}, std::min<size_t>(batch_capacity, piece.size - first)};
       batch.columns.reserve(importers.size());
       for (const ColumnImporter& importer : importers) {
         batch.columns.push_back(importer.read(first, batch.size));
@@ -87,12 +89,41 @@ class HeldBatches final : public Relation {
   bool prunes_fields() const override { return true; }
   std::optional<uint64_t> version(Context& /*context*/) const override { return 0; }
   std::optional<double> estimated_rows() const override { return rows_; }
+  Column sample(uint32_t column) const override {
+    const std::scoped_lock lock(mutex_);
+    if (!samples_.contains(column)) samples_.emplace(column, draw_sample(column));
+    return samples_[column];
+  }
 
  private:
+  // One row from each of some equal stretches, at a place that does not follow the data's periods.
+  Column draw_sample(uint32_t column) const try {
+    const int64_t count = std::min<int64_t>(rows_, 1024);
+    std::minstd_rand random;
+    const auto row_of = [&](int64_t stretch) -> int64_t {
+      const int64_t start = rows_ * stretch / count;
+      return start + random() % (rows_ * (stretch + 1) / count - start);
+    };
+    ColumnBuilder sample(schema_[column].type);
+    auto pieces = partitions_ | std::views::join;
+    auto piece = pieces.begin();
+    for (int64_t stretch = 0, rows_before = 0; stretch < count; ++stretch) {
+      const int64_t row = row_of(stretch);
+      for (; row - rows_before >= piece->size; ++piece) rows_before += piece->size;
+      const Piece one{piece->batch, piece->first + row - rows_before, 1};
+      sample.append(*ColumnImporter(root_, one, column, sample.type()).read(0, 1), 0);
+    }
+    return sample.finish();
+  } catch (const Error&) {
+    return nullptr;  // The query may never come to the row at fault.
+  }
+
   ArrowField root_;
   Schema schema_;
   std::vector<Partition> partitions_;
   int64_t rows_ = 0;
+  mutable std::mutex mutex_;
+  mutable absl::flat_hash_map<uint32_t, Column> samples_;
 };
 
 // A scan must count its partitions before it knows the stream's length. So it declares many, of

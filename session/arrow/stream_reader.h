@@ -6,12 +6,6 @@
 
 namespace graft::c_data {
 
-// Consecutive rows of a batch.
-struct Piece {
-  ArrowBatch batch;
-  int64_t first = 0;
-  int64_t size = 0;
-};
 // The rows that one thread scans at a go: a part of a large batch, or several small ones.
 using Partition = std::vector<Piece>;
 

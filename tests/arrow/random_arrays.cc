@@ -193,7 +193,7 @@ std::shared_ptr<arrow::ArrayData> RandomArrays::data(const std::shared_ptr<arrow
   const Type::type id = type->id();
   const int width = arrow::offset_bit_width(id) / 8;
   if (arrow::is_base_binary_like(id)) {
-    const auto ends = offsets(size, 26);
+    const auto ends = offsets(size, 44);
     return make({integers(ends, width), arrow::Buffer::FromString(text(ends.back()))});
   }
   if (arrow::is_binary_view_like(id)) {

@@ -175,6 +175,15 @@ TEST_F(ArrowStreams, EverythingIsReleasedOnFailure) {
   EXPECT_EQ(error_of([&] { reopened(); }), failed);
 }
 
+TEST_F(ArrowStreams, HeldBatchesGiveThePlannerASample) {
+  counter.batches = 64;
+  counter.batch_rows = 8192;
+  ArrowArrayStream stream = counter.open();
+  const Values sample = values_of(arrow_relation(&stream)->sample(0));
+  ASSERT_EQ(sample.size(), 1024);
+  for (int64_t i = 0; i < 1024; ++i) ASSERT_EQ(sample[i].integer() / 512, i);
+}
+
 TEST_F(ArrowStreams, AStreamIsTakenOnce) {
   ArrowArrayStream stream = counter.open();
   from_arrow(session, &stream);

@@ -152,6 +152,17 @@ TEST_F(ArrowValues, UserDefinedTypesAreExtensions) {
   EXPECT_EQ(frame_of(session, {batch}).schema()[0].type, point.without_name());
 }
 
+TEST_F(ArrowValues, ATypeWithItsOwnOrderIsNotSortedByItsStorage) {
+  const auto column = json_array(arrow::utf8(), R"(["b", "A"])");
+  const auto metadata = arrow::key_value_metadata(
+      {"ARROW:extension:name", "ARROW:extension:metadata"}, {"graft.caseless", "ownOrder"});
+  const auto schema = arrow::schema({arrow::field("c", arrow::utf8(), metadata)});
+  const DataFrame frame = frame_of(session, {arrow::RecordBatch::Make(schema, 2, {column})});
+  EXPECT_TRUE(reader_of(frame)->schema()->Equals(*schema, /*check_metadata=*/true));
+  EXPECT_THAT(error_of([&] { frame.order_by("c").collect(); }),
+              StartsWith("[USER_TYPE_NOT_LOADED]"));
+}
+
 TEST_F(ArrowValues, WhatArrowCannotHoldIsAnError) {
   EXPECT_THAT(export_error("SELECT string(x'61ff') AS c"),
               StartsWith("[INVALID_UTF8_STRING] The column `c`"));
