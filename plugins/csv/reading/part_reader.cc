@@ -121,7 +121,7 @@ class PartReader {
   const CsvFile& file_;
   const CsvColumns& columns_;
   const Ordinals& wanted_;
-  Mode mode_;
+  ReadMode mode_;
   size_t capacity_;
   RecordReader records_;
   std::vector<std::pair<const CsvColumn*, ColumnDecoder>> decoders_;
