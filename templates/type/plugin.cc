@@ -3,6 +3,8 @@
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
