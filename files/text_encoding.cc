@@ -92,6 +92,25 @@ class DecodedStream final : public InputStream {
   std::string_view ready_;    // of the output
 };
 
+// A string may hold any bytes, but readers refuse a file that is not UTF-8.
+class Utf8File final : public OutputFile {
+ public:
+  explicit Utf8File(std::unique_ptr<OutputFile> file) : file_(std::move(file)) {}
+
+  void write(std::string_view text) override {
+    if (const size_t valid = valid_utf8_prefix(text); valid != text.size()) {
+      throw Error("MALFORMED_CHARACTER_CODING",
+                  fmt::format("The text that starts {:?} is not UTF-8, so it cannot be written.",
+                              text.substr(valid, 12)));
+    }
+    file_->write(text);
+  }
+  void close() override { file_->close(); }
+
+ private:
+  std::unique_ptr<OutputFile> file_;
+};
+
 class EncodedFile final : public OutputFile {
  public:
   EncodedFile(std::unique_ptr<OutputFile> file, const std::string& encoding)
@@ -155,7 +174,7 @@ std::unique_ptr<InputStream> decoded(std::unique_ptr<InputStream> bytes,
 }
 
 std::unique_ptr<OutputFile> encoded(std::unique_ptr<OutputFile> file, const std::string& encoding) {
-  if (encoding.empty()) return file;
+  if (encoding.empty()) return std::make_unique<Utf8File>(std::move(file));
   return std::make_unique<EncodedFile>(std::move(file), encoding);
 }
 

@@ -41,6 +41,10 @@ class CsvFormat final : public FileFormat {
   }
   FileEncoding encoding(const Options& options, const Schema& schema,
                         Context& context) const override {
+    // New files would lack the header and the separator that were found in the old ones.
+    if (options.flag("detect", false)) {
+      throw options.invalid("detect", "false for a write: give `header` and `sep` in its place");
+    }
     return make_encoding(complete(options, false), schema, extension_, context);
   }
 

@@ -36,13 +36,6 @@ size_t plain_prefix(std::string_view text) {
   return at;
 }
 
-// The options, with six digits of a second where they give no pattern.
-Options with_microseconds(Options options) {
-  options.try_emplace("timestampformat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX");
-  options.try_emplace("timestampntzformat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
-  return options;
-}
-
 template <class T>
 void write_real(T value, Writer& out) {
   if (std::isfinite(value)) return out.raw(format_real(value));
@@ -159,10 +152,9 @@ void Writer::clear() {
   last_ = Last::key;
 }
 
-ValueWriter::ValueWriter(const Options& options, absl::TimeZone zone, bool keeps_microseconds)
+ValueWriter::ValueWriter(const Options& options, absl::TimeZone zone, bool is_exact)
     : temporal_(options, zone, true),
-      fine_temporal_(keeps_microseconds ? TemporalText(with_microseconds(options), zone, true)
-                                        : temporal_),
+      exact_times_(is_exact ? std::optional(ExactTimes(options, zone)) : std::nullopt),
       ignore_null_fields_(options.flag("ignorenullfields", true)) {}
 
 void ValueWriter::write(const Column& column, size_t row, Writer& out) const {
@@ -205,7 +197,7 @@ void ValueWriter::write_scalar(const Column& column, size_t row, Writer& out) co
       out.raw({digits.data(), digits.size()});
     } else {
       const auto value = static_cast<int64_t>(slot);
-      out.string((value % 1000 == 0 ? temporal_ : fine_temporal_).format(value, type));
+      out.string(exact_times_ ? exact_times_->format(value, type) : temporal_.format(value, type));
     }
   });
 }

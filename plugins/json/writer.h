@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "graft/algebra/interfaces/text_format.h"
+#include "graft/files/exact_times.h"
 #include "graft/plugins/json/document.h"
 
 namespace graft::json {
@@ -40,8 +42,8 @@ class Writer {
 // Writes the rows of columns, after the options of to_json.
 class ValueWriter {
  public:
-  // Like Spark, it writes timestamps to the millisecond, unless it `keeps_microseconds`.
-  ValueWriter(const Options& options, absl::TimeZone zone, bool keeps_microseconds = false);
+  // Like Spark, it writes timestamps to the millisecond, unless it `is_exact`.
+  ValueWriter(const Options& options, absl::TimeZone zone, bool is_exact = false);
 
   void write(const Column& column, size_t row, Writer& out) const;
 
@@ -49,7 +51,7 @@ class ValueWriter {
   void write_scalar(const Column& column, size_t row, Writer& out) const;
 
   TemporalText temporal_;
-  TemporalText fine_temporal_;  // for values with a part of a millisecond
+  std::optional<ExactTimes> exact_times_;
   bool ignore_null_fields_;
 };
 

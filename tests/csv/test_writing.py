@@ -77,6 +77,9 @@ class WritingTest(CsvCase):
             ("SELECT 'NA'", {"nullValue": "NA"}, "would read back as NULL"),
             ("SELECT 'a,b'", {"quote": ""}, "needs quotes"),
             ("SELECT '😀'", {"encoding": "ISO-8859-1"}, "cannot be written in the encoding"),
+            ("SELECT string(x'41ff')", {}, "is not UTF-8"),
+            ("SELECT string(x'41ff')", {"using": "text"}, "is not UTF-8"),
+            ("SELECT 1", {"detect": True}, "`detect`"),
             ("SELECT 1", {"extension": "/x"}, "`extension`"),
         ]:
             with self.subTest(query), self.fails(message):

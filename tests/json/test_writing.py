@@ -33,6 +33,21 @@ class Writing(JsonCase):
             view = self.view(self.write(query, options), ", ".join(VALUES))
             self.assertEqual(self.run_sql(view + "SELECT * FROM t"), expected)
 
+    def test_an_offset_keeps_its_seconds(self):
+        query = "SELECT TIMESTAMP '1971-06-01 12:00:00Z' AS ts"
+        (file,) = self.write(query, "OPTIONS (timeZone 'Africa/Monrovia')").glob("*.json")
+        self.assertEqual(file.read_text(), '{"ts":"1971-06-01T11:15:30.000-00:44:30"}\n')
+
+    def test_what_would_not_read_back_is_refused(self):
+        path = self.write("SELECT 1 AS a")
+        for value, message in [
+            ("array(map(array(1), 2))", "a key must be a scalar"),
+            ("string(x'41ff')", "is not UTF-8"),
+        ]:
+            result = self.run_sql(f"INSERT OVERWRITE DIRECTORY '{path}' USING json SELECT {value}")
+            self.assertIn(message, result["error"]["message"])
+        self.assertEqual(self.run_sql(self.view(path) + "SELECT * FROM t")["rows"], [["1"]])
+
     def test_lines_for_other_programs(self):
         query = "SELECT id, CASE WHEN id % 2 = 0 THEN 'é' END AS s FROM range(20000)"
         path = self.write(query, "OPTIONS (compression 'gzip', ignoreNullFields 'false')")

@@ -7,11 +7,10 @@
 #include <cmath>
 #include <utility>
 
-#include "graft/algebra/data/calendar.h"
 #include "graft/algebra/data/text.h"
 #include "graft/algebra/interfaces/settings.h"
-#include "graft/algebra/interfaces/text_format.h"
 #include "graft/algebra/user_types/casts.h"
+#include "graft/files/exact_times.h"
 #include "graft/files/streams.h"
 #include "graft/files/text_encoding.h"
 #include "graft/plugins/csv/file_options.h"
@@ -20,20 +19,12 @@
 namespace graft::csv {
 namespace {
 
-// Spark's patterns end at the millisecond. These lose nothing, and Spark reads them.
-Options with_microseconds(Options options) {
-  options.emplace("timestampformat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXXXX");
-  options.emplace("timestampntzformat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
-  return options;
-}
-
 // Writes whole records. The encoders of one write share it.
 class RecordWriter {
  public:
   RecordWriter(const Options& options, absl::TimeZone zone)
       : cells_(options, CellWriter::Use::file),
-        temporal_(options, zone, true),
-        exact_temporal_(with_microseconds(options), zone, true),
+        times_(options, zone),
         line_end_(options.text("lineSep").value_or("\n")),
         nan_(options.text("nanValue").value_or("NaN")),
         positive_infinity_(options.text("positiveInf").value_or("Infinity")),
@@ -86,13 +77,7 @@ class RecordWriter {
 
   std::string text_of(const Value& value) const {
     const DataType type = value.type();
-    if (type.is_datetime()) {
-      // Before 1972, a zone's offset may have seconds.
-      constexpr int64_t whole_offsets_from = 2 * 366 * micros_per_day;
-      const int64_t stored = value.integer();
-      const bool is_short = stored % 1000 == 0 && stored >= whole_offsets_from;
-      return (is_short ? temporal_ : exact_temporal_).format(stored, type);
-    }
+    if (type.is_datetime()) return times_.format(value.integer(), type);
     if (type.is_floating() && std::isnan(value.real())) return nan_;
     if (type.is_floating() && std::isinf(value.real())) {
       return value.real() > 0 ? positive_infinity_ : negative_infinity_;
@@ -103,8 +88,7 @@ class RecordWriter {
   }
 
   CellWriter cells_;
-  TemporalText temporal_;
-  TemporalText exact_temporal_;
+  ExactTimes times_;
   std::string line_end_;
   std::string nan_;
   std::string positive_infinity_;

@@ -1,5 +1,9 @@
 #include "graft/plugins/json/source/json_format.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "graft/algebra/interfaces/settings.h"
 #include "graft/files/text_encoding.h"
 #include "graft/plugins/json/source/json_reader.h"
@@ -7,6 +11,13 @@
 
 namespace graft::json {
 namespace {
+
+// The text of such a key would not read back.
+bool has_nested_key(DataType type) {
+  if (type.is(TypeId::map)) return type.key().is_nested() || has_nested_key(type.value());
+  if (type.is(TypeId::array)) return has_nested_key(type.element());
+  return std::ranges::any_of(type.fields(), has_nested_key, &Field::type);
+}
 
 // An object for each row.
 class JsonEncoder : public FileEncoder {
@@ -85,17 +96,23 @@ class JsonFormat : public FileFormat {
 
   FileEncoding encoding(const Options& options, const Schema& schema,
                         Context& context) const override {
+    for (const Field& field : schema) {
+      if (!has_nested_key(field.type)) continue;
+      throw Error(
+          "UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE",
+          fmt::format("JSON cannot hold the column `{}` of type {}: a key must be a scalar.",
+                      field.name, to_sql(field.type)));
+    }
     const Compression compression = compression_named(options.text("compression").value_or("none"));
     const std::string charset = checked_encoding(
         options.text("encoding").value_or(options.text("charset").value_or("UTF-8")));
     const ValueWriter values(options, context.get<const Settings>().time_zone(),
-                             /*keeps_microseconds=*/true);
+                             /*is_exact=*/true);
     return {
         ".json" + std::string(extension_of(compression)),
         [=, record = DataType::structure(schema), pretty = options.flag("pretty").value_or(false),
          line_end = options.text("lineSep").value_or("\n")](std::unique_ptr<OutputFile> file) {
-          file = compressed(std::move(file), compression);
-          if (!charset.empty()) file = encoded(std::move(file), charset);
+          file = encoded(compressed(std::move(file), compression), charset);
           return std::make_unique<JsonEncoder>(std::move(file), record, values, pretty, line_end);
         }};
   }
