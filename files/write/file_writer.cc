@@ -12,6 +12,7 @@
 
 #include "graft/algebra/data/column_builder.h"
 #include "graft/files/paths.h"
+#include "graft/files/read/glob.h"
 #include "graft/files/write/destination.h"
 #include "graft/files/write/waiting_rows.h"
 #include "graft/runtime/rows/key_encoding.h"
@@ -260,9 +261,19 @@ bool is_taken(const Staging& staging) {
   return info && (!info->is_folder || !staging.system().list(info->path).empty());
 }
 
+// A folder named like the pattern would hide the files that it matches from every reader.
+void refuse_pattern(const std::string& path, Context& context) {
+  const auto matches = expand_glob(*file_system_for(path, context), path);
+  if (matches.empty() || matches[0].path == path) return;
+  throw Error("INVALID_PATH", fmt::format("Cannot write to {}: it is a pattern, which matches {}. "
+                                          "Name a folder.",
+                                          path, matches[0].path));
+}
+
 }  // namespace
 
 std::unique_ptr<Writer> start_write(WriteLayout layout, FileEncoding encoding, Context& context) {
+  refuse_pattern(layout.path, context);
   auto staging = std::make_unique<Staging>(layout.path, context);
   if (layout.mode == SaveMode::ignore && is_taken(*staging)) return nullptr;
   if (layout.mode == SaveMode::error_if_exists && is_taken(*staging)) {

@@ -134,6 +134,14 @@ class Modes(FilesTest):
         self.refused(create, "", "already")
         self.assertEqual(self.state(), before)
 
+    def test_a_pattern_is_not_written_to(self):
+        self.put_rows("logs/a.json")
+        self.sql.run(view("logs/*.json"))
+        self.refused("INSERT INTO t VALUES (1)", "INVALID_PATH", "pattern", "a.json")
+        self.assertEqual(self.names("logs"), ["a.json"])
+        self.sql.run(overwrite("new[1]"), overwrite("new[1]", "SELECT 2 n"))
+        self.assertEqual(self.read("new[1]"), ["2"])
+
     def test_an_append_must_match(self):
         (self.folder / "u").mkdir()
         self.sql.run(table("u", name="by_day"), table("u", using="csv", name="as_csv"))
