@@ -54,6 +54,7 @@ class DetectionTest(CsvCase):
             ("a,b\n", "a:string b:string"),
             ("a,b\nx,y,\nz,w,\n", "a:string b:string"),
             ("name,2023,2024\nann,5,6\nbob,7,8\n", "name:string 2023:int 2024:int"),
+            ("id,1,2\n7,5,6\n8,7,8\n", "id:int 1:int 2:int"),
             ("name,2024\nann,5.5\n", "name:string 2024:double"),
             ("0,1,2\n0.5,0.25,1.5\n", "0:double 1:double 2:double"),
             ("ann,1950,2020\nbob,1960,2021\n", "_c0:string _c1:int _c2:int"),
@@ -66,6 +67,9 @@ class DetectionTest(CsvCase):
             ("name,2024\nann,5\nbob,7\n", "line 1, column 1: this may be a header", 2),
             ("a,b\nx,1\ny,2\nTotal,3\n", "line 4, column 1: this looks like a row of totals", 3),
             ("Report\nprice\n1\n2\n3\n", "line 2, column 1: .*a header below a title", 4),
+            ("1,x,unknown\n2,y,5\n3,z,6\n", "line 1, column 1: this may be a header", 2),
+            ("Sales, May\nwho,n\nx,2\ny,4\nz,6\n", "line 2, column 1: .*below a title", 4),
+            ("# a\n# b,c\nid,n\n1,2\n3,4\n5,6\n", "line 3, column 1: .*below a title", 4),
             ("a,b\n,kg\nx,1\ny,2\n", "line 2, column 1: this looks like a row of units", 3),
         ]:
             with self.subTest(text):
@@ -73,6 +77,24 @@ class DetectionTest(CsvCase):
                     self.detect(text)
                 self.assertEqual(len(self.detect(text, header=True).rows), rows)
         self.assertEqual(len(self.detect("a,b\nx,NA\ntotal,1\nz,2\n").rows), 3)
+
+    def test_what_may_be_a_header_or_a_row_is_not_skipped_as_a_title(self):
+        for text, line in [
+            ("name,city\nr1,Al,Rome\nr2,Bo,Oslo\n", 1),
+            ("name,city\nAl,Rome\nBo,Oslo,x\nCy,Bonn,y\nDi,Bern,z\n", 2),
+            ("tags\na|b\nc|d\n", 1),
+        ]:
+            with self.subTest(text), self.fails(f"line {line}, column 1: .*If it is a title"):
+                self.detect(text)
+        self.assertEqual(self.detect("tags\na|b\nc|d\n", sep=",").rows, [["a|b"], ["c|d"]])
+        for title in ["Staff\n", "Staff, May\n\n", "# Staff, May\n", "Staff,,\n"]:
+            with self.subTest(title):
+                self.assertEqual(self.detect(f"{title}a,b,c\nx,y,z\n").rows, [["x", "y", "z"]])
+
+    def test_addresses_are_no_numbers(self):
+        text = "ip;n\n192.168.100.200;1.234\n10.100.100.100;2.345\n"
+        self.assertEqual(self.detect(text).columns, "ip:string n:string")
+        self.assertEqual(self.detect(text + "1.500.000;3\n").columns, "ip:bigint n:int")
 
     def test_errors_name_the_place_and_the_cause(self):
         for text, message in [

@@ -29,9 +29,7 @@ bool quotes_every_cell(const Sample& sample, char quote) {
 
 // Commas come last: they also turn up in numbers and in prose.
 std::vector<std::string> likely_separators(Head head, const ReadOptions& options) {
-  if (options.given.contains("sep") || options.given.contains("delimiter")) {
-    return {options.dialect.separator};
-  }
+  if (options.gives_separator()) return {options.dialect.separator};
   if (separator_line_size(head) != 0) return {{head.text[4]}};
   std::vector<std::string> separators;
   for (const char* separator : {"\t", ";", "|"}) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 
 #include "graft/algebra/data/text.h"
 #include "graft/plugins/csv/reading/detection.h"
@@ -62,6 +63,10 @@ class Comparison {
     guess.see(cell(column), options_.reader);
     return guess.is_text() && !is_code(column);
   }
+  bool has_cell_that(bool (Comparison::*test)(size_t) const) const {
+    return std::ranges::any_of(std::views::iota(size_t{0}, width()),
+                               [&](size_t column) { return (this->*test)(column); });
+  }
   bool has_year_below(size_t column) const {
     return std::ranges::any_of(below_, [&](const SampledRecord& record) {
       return is_year(parse_integer(sample_.text(record, column)));
@@ -75,12 +80,13 @@ class Comparison {
   const ReadOptions& options_;
 };
 
-// Columns are also named by years, or are numbered.
-Verdict judge_numbers(const Comparison& first, std::span<const size_t> columns) {
+// Columns are also named by years, or are numbered. With `has_name`, another cell stands out.
+Verdict judge_numbers(const Comparison& first, std::span<const size_t> columns, bool has_name) {
+  const Verdict no_names = has_name ? Verdict::unclear : Verdict::data;
   std::vector<int64_t> numbers;
   for (const size_t column : columns) {
     const auto number = parse_integer(first.cell(column));
-    if (!number || *number < 0) return Verdict::data;
+    if (!number || *number < 0) return no_names;
     numbers.push_back(*number);
   }
   const bool are_years = std::ranges::all_of(numbers, is_year);
@@ -91,6 +97,7 @@ Verdict judge_numbers(const Comparison& first, std::span<const size_t> columns) 
     return first.guess_below(column).best('.').type.is(TypeId::float64);
   });
 
+  if (has_name) return are_years || is_series ? Verdict::header : Verdict::unclear;
   if (are_years) {
     const auto count =
         std::ranges::count_if(columns, [&](size_t column) { return first.has_year_below(column); });
@@ -101,6 +108,17 @@ Verdict judge_numbers(const Comparison& first, std::span<const size_t> columns) 
   if (step != 1 || !is_series || numbers[0] > 1) return Verdict::data;
   if (has_fractions_below && numbers.size() > 2) return Verdict::header;
   return numbers.size() > 5 && first.count_below() != 0 ? Verdict::unclear : Verdict::data;
+}
+
+// As a comment, or by an empty row below it.
+bool is_set_off(const Sample& sample, size_t record) {
+  return sample.text(sample.records[record], 0).starts_with('#') ||
+         sample.records[record].split.next != sample.records[record + 1].start;
+}
+
+// As in `Sales, March 2024`.
+bool is_prose(const SampledRecord& record) {
+  return record.raw.size() > 1 && record.raw[1].starts_with(' ');
 }
 
 }  // namespace
@@ -123,14 +141,32 @@ size_t count_title_records(const Sample& sample, const ReadOptions& options) {
   return found ? count : 0;
 }
 
+bool may_be_no_title(const Sample& sample, size_t count, const Dialect& dialect,
+                     const ReadOptions& options) {
+  if (count == 0 || is_set_off(sample, count - 1)) return false;
+  const SampledRecord& last = sample.records[count - 1];
+  const Comparison header(sample, count, options);
+  if (last.raw.size() == sample.width || header.has_cell_that(&Comparison::stands_out))
+    return false;
+  // The values of a single column may hold these without quotes.
+  const bool may_be_text =
+      !options.gives_separator() && (dialect.separator == ";" || dialect.separator == "|");
+  return last.filled() > 1 || may_be_text;
+}
+
 Verdict judge_header(const Sample& sample, size_t record, const ReadOptions& options) {
   const Comparison first(sample, record, options);
   std::vector<size_t> typed;
+  size_t names = 0;
   for (size_t column = 0; column < first.width(); ++column) {
-    if (first.stands_out(column)) return Verdict::header;
-    if (first.is_typed(column) || first.is_code(column)) typed.push_back(column);
+    if (first.stands_out(column)) {
+      ++names;
+    } else if (first.is_typed(column) || first.is_code(column)) {
+      typed.push_back(column);
+    }
   }
-  return typed.empty() ? Verdict::header : judge_numbers(first, typed);
+  // One word among numbers may be a first row with `unknown` in it.
+  return typed.empty() || names > 1 ? Verdict::header : judge_numbers(first, typed, names != 0);
 }
 
 bool looks_like_units(const Sample& sample, size_t record, const ReadOptions& options) {
@@ -150,14 +186,17 @@ bool looks_like_units(const Sample& sample, size_t record, const ReadOptions& op
   return has_unit;
 }
 
-std::optional<size_t> find_late_header(const Sample& sample, const ReadOptions& options) {
+std::optional<size_t> find_late_header(const Sample& sample, size_t header,
+                                       const ReadOptions& options) {
   constexpr size_t most_title_records = 4;
-  for (size_t record = 1;
-       sample.width == 1 && record <= most_title_records && record + 3 < sample.records.size();
-       ++record) {
+  for (size_t record = header + 1;
+       record <= header + most_title_records && record + 3 < sample.records.size(); ++record) {
     const Comparison candidate(sample, record, options);
-    if (candidate.stands_out(0)) return record;
-    if (candidate.is_typed(0)) break;
+    if (candidate.has_cell_that(&Comparison::is_typed)) break;
+    const bool ends_title =
+        sample.width == 1 || (is_set_off(sample, record - 1) && !is_set_off(sample, record)) ||
+        (is_prose(sample.records[record - 1]) && !is_prose(sample.records[record]));
+    if (ends_title && candidate.has_cell_that(&Comparison::stands_out)) return record;
   }
   return std::nullopt;
 }

@@ -24,13 +24,17 @@ enum class Verdict : uint8_t { data, header, unclear };
 
 // How many of the records are a title or notes above the header.
 size_t count_title_records(const Sample& sample, const ReadOptions& options);
+// Above nothing but text, the last of them could as well be a header that is too short, or a row.
+bool may_be_no_title(const Sample& sample, size_t count, const Dialect& dialect,
+                     const ReadOptions& options);
 // A record is a header unless it is like those below it.
 Verdict judge_header(const Sample& sample, size_t record, const ReadOptions& options);
 
 // A spreadsheet's furniture: units below the header, or totals at the end.
 bool looks_like_units(const Sample& sample, size_t record, const ReadOptions& options);
-// With one column, a title is as wide as the table, so text above numbers could be either.
-std::optional<size_t> find_late_header(const Sample& sample, const ReadOptions& options);
+// A title as wide as the table passes for its `header`, so text above numbers could be either.
+std::optional<size_t> find_late_header(const Sample& sample, size_t header,
+                                       const ReadOptions& options);
 bool looks_like_totals(const Sample& sample, size_t record);
 
 }  // namespace graft::csv

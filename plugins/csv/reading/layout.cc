@@ -62,6 +62,13 @@ Layout read_layout(const TextFile& file, const ReadOptions& options,
   if (!has_header) has_header = options.has_header;
   const size_t index =
       options.detects && has_header != false ? count_title_records(sample, options) : 0;
+  if (may_be_no_title(sample, index, layout.dialect, options)) {
+    throw malformed(file, sample.records[index - 1].start,
+                    fmt::format("this has fewer than the {} values separated by {:?} that follow. "
+                                "If it is a title, put an empty line below it. If not, give the "
+                                "option `sep` or `mode`, with USING csv OPTIONS (header true)",
+                                sample.width, layout.dialect.separator));
+  }
   const SampledRecord& first = sample.records[index];
   layout.width = first.raw.size();
   if (!(has_header ? *has_header : decide_header(file, sample, index, options))) return layout;
@@ -80,11 +87,12 @@ Layout read_layout(const TextFile& file, const ReadOptions& options,
   }
   layout.header_offset = first.start;
   layout.start = first.split.next;
-  if (!options.has_header && looks_like_units(sample, index + 1, options)) {
-    throw doubtful_row(file, sample.records[index + 1].start, "units");
-  }
-  if (const auto late = options.has_header ? std::nullopt : find_late_header(sample, options)) {
+  if (options.has_header) return layout;
+  if (const auto late = find_late_header(sample, index, options)) {
     throw doubtful_row(file, sample.records[*late].start, "units, or a header below a title");
+  }
+  if (looks_like_units(sample, index + 1, options)) {
+    throw doubtful_row(file, sample.records[index + 1].start, "units");
   }
   return layout;
 }

@@ -15,6 +15,7 @@ struct ReadOptions {
   ReadOptions(const Options& options, bool by_path, absl::TimeZone zone);
 
   SpellingGuess new_guess() const { return {detects, point}; }
+  bool gives_separator() const { return given.contains("sep") || given.contains("delimiter"); }
 
   Options given;
   bool detects;  // whatever is not given

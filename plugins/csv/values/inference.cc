@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
+#include <absl/strings/str_split.h>
 
 #include <algorithm>
 #include <bit>
@@ -41,6 +42,8 @@ constexpr uint32_t any_time(uint32_t types = fits_date) {
          time(month_first, types);
 }
 constexpr uint32_t boolean = 1U << 28;
+// No spelling, but a doubt: `192.168.100.200` is also a number with its thousands set off.
+constexpr uint32_t address = 1U << 29;
 
 Spelling first_of(uint32_t spellings) {
   const int bit = std::countr_zero(spellings);
@@ -55,6 +58,14 @@ Spelling first_of(uint32_t spellings) {
 }
 
 bool all_digits(std::string_view text) { return std::ranges::all_of(text, absl::ascii_isdigit); }
+
+bool is_address(std::string_view text) {
+  const auto is_byte = [](std::string_view part) {
+    return all_digits(part) && parse_integer(part) <= 255;
+  };
+  return std::ranges::count(text, '.') == 3 &&
+         std::ranges::all_of(std::vector<std::string_view>(absl::StrSplit(text, '.')), is_byte);
+}
 
 uint32_t types_of_number(std::string_view text) {
   constexpr size_t phone_number_digits = 8;
@@ -107,6 +118,7 @@ SpellingGuess::SpellingGuess(bool is_loose, char point)
   if (point != ',') possible_ |= number(plain);
   if (point == 0 ? is_loose : point == '.') possible_ |= number(grouped);
   if (point == 0 ? is_loose : point == ',') possible_ |= number(comma);
+  if (point == 0 && is_loose) possible_ |= address;
 }
 
 [[gnu::noinline]] void SpellingGuess::see(std::string_view cell, const CellReader& reader) {
@@ -131,7 +143,7 @@ uint32_t SpellingGuess::number_spellings(std::string_view cell, const CellReader
       marks_ |= read->marks;
     }
   }
-  return fits;
+  return fits != 0 && (possible_ & address) != 0 && is_address(cell) ? fits | address : fits;
 }
 
 uint32_t SpellingGuess::time_spellings(std::string_view cell, const CellReader& reader) const {
@@ -227,12 +239,12 @@ void SpellingGuess::merge(const SpellingGuess& other) {
 char SpellingGuess::proven_point() const {
   const bool fits_point = (possible_ & (number(plain) | number(grouped))) != 0;
   const bool fits_comma = (possible_ & number(comma)) != 0;
-  if (!saw_any_ || fits_point == fits_comma) return 0;
+  if (!saw_any_ || fits_point == fits_comma || (possible_ & address) != 0) return 0;
   return fits_point ? '.' : ',';
 }
 
 Spelling SpellingGuess::best(char point) const {
-  if (!saw_any_ || is_text()) return {};
+  if (!saw_any_ || is_text() || (possible_ & address) != 0) return {};
   const Spelling first = first_of(possible_);
   if (first.notation == day_first && (possible_ & time(month_first)) != 0) return {};
   if (!first.type.is_numeric()) return first;
