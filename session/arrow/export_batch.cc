@@ -59,20 +59,6 @@ Column with_nulls_of(const ColumnData& parent, const Column& field) {
   return result;
 }
 
-// Short strings take three overlapping moves, as a branch on their size would often be
-// mispredicted. It writes max_inline bytes at least: the next string, or the padding, takes the
-// surplus.
-void copy_text(const StringRef& text, size_t size, char* out) {
-  constexpr size_t step = StringRef::max_inline;
-  const char* start = text.data();
-  if (size > 3 * step) {
-    std::memcpy(out, start, size);
-    return;
-  }
-  const size_t last = std::max(size, step) - step;
-  for (const size_t at : {size_t{0}, last / 2, last}) std::memcpy(out + at, start + at, step);
-}
-
 class ColumnExporter {
  public:
   ColumnExporter(std::string_view name, const ArrowOptions& options)
@@ -146,7 +132,12 @@ class ColumnExporter {
     for (size_t row = 0; row < size; ++row) {
       const StringRef& text = strings[row];
       const size_t length = offsets[row + 1] - offsets[row];
-      copy_text(text, length, bytes + offsets[row]);
+      if (text.is_inline()) {
+        // The next string, or the allocation's padding, takes the surplus.
+        std::memcpy(bytes + offsets[row], text.data(), StringRef::max_inline);
+      } else {
+        std::memcpy(bytes + offsets[row], text.data(), length);
+      }
       starts_mid_character |= (length != 0) & ((text.head() >> 32 & 0xC0) == 0x80);
     }
     // Readers of Arrow rely on this without checking.

@@ -89,6 +89,20 @@ class HeldBatches final : public Relation {
   bool prunes_fields() const override { return true; }
   std::optional<uint64_t> version(Context& /*context*/) const override { return 0; }
   std::optional<double> estimated_rows() const override { return rows_; }
+  // From the sample. A key's range tells the planner how many values it can have.
+  ColumnStatistics statistics(uint32_t column) const override {
+    const Column rows = schema_[column].type.storage() < Storage::string ? sample(column) : nullptr;
+    if (!rows) return {};
+    std::vector<size_t> values;
+    for (size_t row = 0; row < rows->size; ++row) {
+      if (!rows->is_null(row)) values.push_back(row);
+    }
+    if (values.empty()) return {};
+    const auto [min, max] = std::ranges::minmax(
+        values, [&](size_t a, size_t b) { return compare_rows(*rows, a, *rows, b) < 0; });
+    const double null_share = static_cast<double>(rows->size - values.size()) / rows->size;
+    return {.min = value_at(rows, min), .max = value_at(rows, max), .nulls = null_share * rows_};
+  }
   Column sample(uint32_t column) const override {
     const std::scoped_lock lock(mutex_);
     if (!samples_.contains(column)) samples_.emplace(column, draw_sample(column));

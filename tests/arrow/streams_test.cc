@@ -179,9 +179,12 @@ TEST_F(ArrowStreams, HeldBatchesGiveThePlannerASample) {
   counter.batches = 64;
   counter.batch_rows = 8192;
   ArrowArrayStream stream = counter.open();
-  const Values sample = values_of(arrow_relation(&stream)->sample(0));
+  const auto relation = arrow_relation(&stream);
+  const Values sample = values_of(relation->sample(0));
   ASSERT_EQ(sample.size(), 1024);
   for (int64_t i = 0; i < 1024; ++i) ASSERT_EQ(sample[i].integer() / 512, i);
+  EXPECT_EQ(relation->statistics(0).min, sample.front());
+  EXPECT_EQ(relation->statistics(0).max, sample.back());
 }
 
 TEST_F(ArrowStreams, AStreamIsTakenOnce) {
