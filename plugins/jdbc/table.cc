@@ -75,9 +75,11 @@ Exprs ranges_of(const Table& table, const Options& options, Context& context) {
   }
 
   const Expr column = InputColumn(ordinal, type);
-  const auto cut = [&](Int128 i) {
-    return Literal(Value::of_integer(bound_type, lower + span * i / count));
-  };
+  const auto at = [&](Int128 i) { return Value::of_integer(bound_type, lower + span * i / count); };
+  if (!table.dialect->can_bind(at(1)) || !table.dialect->can_bind(at(count - 1))) {
+    throw invalid_options("`lowerBound` and `upperBound` must be in the database's range.");
+  }
+  const auto cut = [&](Int128 i) { return Literal(at(i)); };
   Exprs ranges{Or(LessThan(column, cut(1)), IsNull(column))};
   for (Int128 i = 1; i + 1 < count; ++i) {
     ranges.push_back(And(GreaterThanOrEqual(column, cut(i)), LessThan(column, cut(i + 1))));

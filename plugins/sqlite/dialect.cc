@@ -55,15 +55,21 @@ class SqliteDialect final : public Dialect {
   }
 };
 
+struct Untyped {
+  RemoteColumn* column;
+  // SQLite stores 10.00 as an integer, which is no reason to cut 9.99 down to one when it is added.
+  bool takes_fractions;
+};
+
 // Gives the columns that declare no type the narrowest one that holds all of their values.
-void infer_types(File& file, const std::string& table, const std::vector<RemoteColumn*>& columns) {
-  const auto stored = [](std::string* out, const RemoteColumn* column) {
-    *out += fmt::format("group_concat(DISTINCT typeof({}))", quoted_name(column->field.name));
+void infer_types(File& file, const std::string& table, const std::vector<Untyped>& columns) {
+  const auto stored = [](std::string* out, const Untyped& each) {
+    *out += fmt::format("group_concat(DISTINCT typeof({}))", quoted_name(each.column->field.name));
   };
   const Statement query =
       file.prepare(fmt::format("SELECT {} FROM {}", absl::StrJoin(columns, ", ", stored), table));
   file.step(query.get());
-  for (int i = 0; RemoteColumn* column : columns) {
+  for (int i = 0; const auto& [column, takes_fractions] : columns) {
     const auto* kinds = reinterpret_cast<const char*>(sqlite3_column_text(query.get(), i++));
     const auto has = [&](const char* kind) { return kinds && std::strstr(kinds, kind); };
     if (has("blob")) {
@@ -72,8 +78,11 @@ void infer_types(File& file, const std::string& table, const std::vector<RemoteC
     } else if (has("text") || !(has("real") || has("integer"))) {
       column->field.type = TypeId::string;
       column->forms.read = as_text;
+    } else if (has("real")) {
+      column->field.type = TypeId::float64;
     } else {
-      column->field.type = has("real") ? TypeId::float64 : TypeId::bigint;
+      column->field.type =
+          takes_fractions ? DataType::decimal(DataType::max_precision, 18) : TypeId::bigint;
     }
   }
 }
@@ -100,13 +109,13 @@ Description describe(File& file, const std::string& table) {
   const Statement query = file.prepare("SELECT * FROM " + table);
   Description description;
   description.columns.resize(sqlite3_column_count(query.get()));
-  std::vector<RemoteColumn*> undeclared;
+  std::vector<Untyped> undeclared;
   for (int i = 0; RemoteColumn& column : description.columns) {
-    const char* declaration = sqlite3_column_decltype(query.get(), i);
-    column = {
-        {sqlite3_column_name(query.get(), i++), declared_type(declaration ? declaration : "")},
-        {.text = as_text}};
-    if (!column.field.type) undeclared.push_back(&column);
+    const char* written = sqlite3_column_decltype(query.get(), i);
+    const std::string_view declaration = written ? written : "";
+    column = {{sqlite3_column_name(query.get(), i++), declared_type(declaration)},
+              {.text = as_text}};
+    if (!column.field.type) undeclared.push_back({&column, names_a_decimal(declaration)});
   }
   if (!undeclared.empty()) infer_types(file, table, undeclared);
   const bool is_utf8 = file.texts("PRAGMA encoding").at(0) == "UTF-8";

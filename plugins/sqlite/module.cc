@@ -104,16 +104,13 @@ class FileSource final : public DataSource {
  public:
   std::shared_ptr<const Relation> open(const Options& options, const Schema& schema,
                                        Context& context) const override {
-    Options all = with_url(options);
-    if (!all.contains("dbtable") && !all.contains("query")) {
-      all.set("dbtable", only_table(options.at("path"), context));
-    }
-    return jdbc(context)->open(all, schema, context);
+    return jdbc(context)->open(with_table(options, context), schema, context);
   }
 
   std::unique_ptr<Writer> write(const WriteRequest& request, Context& context) const override {
     WriteRequest all = request;
-    all.options = with_url(request.options);
+    all.options =
+        request.into_table ? with_table(request.options, context) : with_url(request.options);
     return jdbc(context)->write(all, context);
   }
 
@@ -133,6 +130,14 @@ class FileSource final : public DataSource {
     options.set("url", "jdbc:sqlite:" + address_of(options.required("path", "sqlite")));
     options.erase("path");
     return options;
+  }
+
+  static Options with_table(const Options& options, Context& context) {
+    Options all = with_url(options);
+    if (!all.contains("dbtable") && !all.contains("query")) {
+      all.set("dbtable", only_table(options.at("path"), context));
+    }
+    return all;
   }
 
   static std::string only_table(const std::string& path, Context& context) {

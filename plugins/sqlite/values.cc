@@ -23,7 +23,7 @@ bool mentions(std::string_view declaration, std::initializer_list<std::string_vi
 
 DataType declared_decimal(std::string_view declaration) {
   const size_t open = declaration.find('(');
-  if (open == std::string_view::npos || !mentions(declaration, {"DEC", "NUMERIC"})) return {};
+  if (open == std::string_view::npos || !names_a_decimal(declaration)) return {};
   int precision = 0;
   int scale = 0;
   std::sscanf(std::string(declaration.substr(open)).c_str(), "( %2d , %2d", &precision, &scale);
@@ -102,6 +102,10 @@ std::optional<Value> converted(sqlite3_value* value, int stored, DataType type) 
 }
 
 }  // namespace
+
+bool names_a_decimal(std::string_view declaration) {
+  return mentions(declaration, {"DEC", "NUMERIC", "MONEY"});
+}
 
 // After the names that carry more, these are SQLite's rules for a column's affinity.
 DataType declared_type(std::string_view declaration) {

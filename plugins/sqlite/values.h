@@ -10,6 +10,8 @@ namespace graft::sqlite {
 
 // What a column's declared type promises. False if it promises nothing.
 DataType declared_type(std::string_view declaration);
+// With or without a precision.
+bool names_a_decimal(std::string_view declaration);
 // And the way back. Empty if there is none.
 std::string declaration_of(DataType type);
 // Whether such a column turns text that looks like a number into one, of about 15 digits.

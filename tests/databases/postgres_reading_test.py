@@ -103,6 +103,12 @@ class Ranges(DatabaseTest):
         options = f"partitionColumn '{column}', lowerBound '{lower}', upperBound '{upper}'"
         return f"{options}, numPartitions {count}"
 
+    def test_bounds_that_the_database_cannot_hold_are_refused(self):
+        ranges = self.ranges("day", "-9000-01-01", "2020-01-01", 9)
+        self.fails(
+            self.view_statement("t", f"{self.options}, dbtable 'numbers', {ranges}"), "range"
+        )
+
     def test_cover_each_row_once(self):
         for ranges, count in [
             (self.ranges("n", 100, 15000, 7), 7),

@@ -26,6 +26,19 @@ class Sqlite(DatabaseTest):
         self.execute("CREATE TABLE z (a)", "a.sqlite")
         self.assertIn("holds the tables x.y, z", self.with_table("a.sqlite"))
 
+    def test_a_file_with_one_table_takes_rows_by_its_path(self):
+        self.execute("CREATE TABLE x (a INT)")
+        self.rows(f"CREATE TEMPORARY VIEW t USING sqlite OPTIONS (path '{self.folder}/t.db')")
+        self.rows("INSERT INTO t VALUES (1)")
+        self.assertEqual(self.rows("FROM t"), [["1"]])
+
+    def test_a_numeric_column_of_whole_numbers_takes_a_fraction(self):
+        self.execute("CREATE TABLE t (price NUMERIC); INSERT INTO t VALUES (10.00)")
+        self.view("t")
+        self.rows("INSERT INTO t VALUES (9.99), (3)")
+        with closing(sqlite3.connect(self.folder / "t.db")) as database:
+            self.assertEqual(database.execute("SELECT * FROM t").fetchall(), [(10,), (9.99,), (3,)])
+
     def test_a_missing_file_is_not_created(self):
         self.fails(self.view_statement("t", f"{self.options}, dbtable 't'"), "PATH_NOT_FOUND")
         self.assertIn("PATH_NOT_FOUND", self.with_table("t.db"))

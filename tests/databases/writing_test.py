@@ -9,6 +9,7 @@ NUMBERS = itertools.count()
 
 
 class Writing:
+    BAD_ROW = 4500  # in the second batch
     VALUES = r"""
         SELECT true AS `a b`, 9223372036854775807 AS big, 0.1D + 0.2D AS f, -1.50 AS d,
           12345678901234567890.123456789 AS wide, 'é😀\t\n\\N"\'' AS `s"`, '' AS empty,
@@ -47,11 +48,12 @@ class Writing:
         self.assertEqual(self.stored(), [["5", "15"]])
 
     def test_a_failed_overwrite_leaves_the_old_rows(self):
-        checked = ", createTableColumnTypes 'ID BIGINT CHECK (id NOT IN (-1, 4500))'"
+        bad, rows = self.BAD_ROW, f"FROM range({self.BAD_ROW + 10})"
+        checked = f", createTableColumnTypes 'ID BIGINT CHECK (id NOT IN (-1, {bad}))'"
         self.rows(self.create("FROM range(3)", more=checked))
-        self.fails("INSERT OVERWRITE t SELECT 1 DIV (4500 - id) FROM range(5000)", "DIVIDE_BY_ZERO")
-        self.fails("INSERT OVERWRITE t FROM range(5000)", "constraint")
-        self.fails(self.create("FROM range(5000)", "CREATE OR REPLACE", checked), "constraint")
+        self.fails(f"INSERT OVERWRITE t SELECT 1 DIV ({bad} - id) {rows}", "DIVIDE_BY_ZERO")
+        self.fails(f"INSERT OVERWRITE t {rows}", "constraint")
+        self.fails(self.create(rows, "CREATE OR REPLACE", checked), "constraint")
         kept = self.create("SELECT -1 AS id", "CREATE OR REPLACE", ", truncate 'true'")
         self.fails(kept, "constraint")
         self.assertEqual(self.stored(), [["3", "3"]])
@@ -87,6 +89,8 @@ class Postgres(Writing, DatabaseTest):
 
 
 class Odbc(Writing, DatabaseTest):
+    BAD_ROW = 45  # each row is a round trip
+
     @property
     def options(self):
         return odbc_options()
