@@ -11,6 +11,12 @@ namespace graft {
 
 std::shared_ptr<const DataSource> source_for_path(const std::string& path,
                                                   const Registry& registry) {
+  // It is not shown, as it may hold a password.
+  if (path.starts_with("jdbc:")) {
+    throw Error("DATA_SOURCE_NOT_FOUND",
+                "A database's URL is no path. Open its table with CREATE TEMPORARY VIEW t USING "
+                "jdbc OPTIONS (url '...', dbtable '...').");
+  }
   Context context;
   context.provide<const Registry>(registry);
   const files::FileListing listing({{"path", path}}, "chosen", context);

@@ -164,6 +164,11 @@ class Passwords(DatabaseTest):
                 self.assertRegex(shown, r"^\[[A-Z_.]+\]")
                 self.assertNotIn(secret, shown)
 
+    def test_are_not_shown_where_a_url_is_given_as_a_path(self):
+        shown = self.output("sql", f"--table=t={server().url}?password=hunter2", "-e", "FROM t")
+        self.assertIn("USING jdbc", shown)
+        self.assertNotIn("hunter2", shown)
+
     def test_are_not_in_the_history(self):
         with Console(self.folder) as console:
             view = self.view_statement("t", f"{self.options}, dbtable 'wide'")
