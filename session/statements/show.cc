@@ -7,10 +7,10 @@
 
 #include <set>
 
-#include "graft/algebra/data/text.h"
 #include "graft/algebra/interfaces/expanded_function.h"
 #include "graft/algebra/interfaces/function.h"
 #include "graft/algebra/interfaces/table_transform.h"
+#include "graft/files/partitions.h"
 #include "graft/session/secrets.h"
 #include "graft/session/tables/columns.h"
 #include "graft/session/tables/sources.h"
@@ -86,13 +86,12 @@ Result partitions_of(const Job& job, const TableName& name) {
       QueryPlans(job, Select(true, keys, {}, Expr(), {}, UnresolvedRelation(name))).collect();
   std::set<std::string> partitions;
   for (const auto& row : found.rows()) {
-    std::vector<std::string> parts;
+    files::Partition partition;
     for (const Value& value : row) {
-      parts.push_back(
-          found.schema[parts.size()].name + "=" +
-          (value.is_null() ? "__HIVE_DEFAULT_PARTITION__" : cast_text(value, found.time_zone)));
+      partition.push_back(
+          {found.schema[partition.size()].name, files::partition_text(value, found.time_zone)});
     }
-    partitions.insert(fmt::to_string(fmt::join(parts, "/")));
+    partitions.insert(files::partition_folders(partition));
   }
   return matching("partition", partitions, "*");
 }

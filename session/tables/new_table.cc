@@ -68,9 +68,8 @@ void attach(const Job& job, StoredTable& table) {
   try {
     open_new(job, table);
   } catch (const Error& error) {
-    const std::string path = table.source.options.text("path").value_or("");
-    const bool is_glob = path.find_first_of("*?[{") != std::string::npos;
-    if (error.error_class() != "PATH_NOT_FOUND" || table.columns.empty() || is_glob) throw;
+    if (error.error_class() != "PATH_NOT_FOUND" || table.columns.empty()) throw;
+    if (is_over_glob(job, table)) throw;
     fill_with_nothing(job, table);
   }
 }

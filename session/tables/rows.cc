@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "graft/files/file_system.h"
 #include "graft/session/secrets.h"
 #include "graft/session/tables/columns.h"
 #include "graft/session/tables/sources.h"
@@ -80,6 +81,12 @@ void write(const Job& job, const StoredTable& table, const Exprs& columns, const
 
 void store_in_source(const Job& job, StoredTable& table, const Exprs& columns,
                      const NewRows& change) {
+  // A new folder of that very name would hide the files that match.
+  if (is_over_glob(job, table)) {
+    throw Error("UNSUPPORTED_INSERT.NOT_ALLOWED",
+                fmt::format("Cannot write to {}: it is a pattern, not a folder.",
+                            table.source.options.at("path")));
+  }
   WriteRequest request{.mode = change.overwrite ? SaveMode::overwrite : SaveMode::append,
                        .dynamic = change.dynamic,
                        .into_table = true};
@@ -126,6 +133,13 @@ void fill_new_table(const Job& job, StoredTable& table, const Plan& rows, SaveMo
   }
   write(job, table, columns, rows, {.mode = mode});
   table.definition = {};
+}
+
+bool is_over_glob(const Job& job, const StoredTable& table) {
+  const std::string path = table.source.options.text("path").value_or("");
+  return path.find_first_of("*?[{") != std::string::npos &&
+         require_source(table.source.name, job.session().registry)->stores_files() &&
+         !file_system_for(path, job.context())->find(path);
 }
 
 Plan no_rows(const Schema& schema, Context& context) {

@@ -24,4 +24,7 @@ Plan no_rows(const Schema& schema, Context& context);
 // By the option partitionOverwriteMode, or else by the setting.
 bool overwrites_dynamically(const Job& job, const Options& options);
 
+// Whether the path of a table's files is a pattern, and not the name of a file or a folder.
+bool is_over_glob(const Job& job, const StoredTable& table);
+
 }  // namespace graft::statements

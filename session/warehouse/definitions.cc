@@ -117,6 +117,9 @@ StoredTable read_definition(const Warehouse& warehouse, const TableKey& key, boo
                             warehouse.definition_file(key, view).string(), error.what()));
   }
   table.saved_text = *text;
+  if (Plan& query = table.definition.view; !table.view_text.columns.empty()) {
+    query = Ref<SubqueryAliasKind>(query).with(SubqueryAlias.name = TableName{key.name});
+  }
   // Without its plugin there is no telling, and the table cannot be opened either.
   const auto source = context.get<const Registry>().find<DataSource>(table.source.name);
   if (source && source->stores_files() && !table.source.options.contains("path")) {

@@ -145,6 +145,12 @@ class Warehouse(CommandTest):
         self.assert_fails(sql, "EXECUTE IMMEDIATE 'CREATE VIEW v AS SELECT ?' USING 1", "UNBOUND")
         self.assertEqual(sql("CREATE VIEW v AS SELECT 2", "FROM v"), ["2"])
 
+    def test_a_view_that_no_longer_fits_its_table_is_named(self):
+        sql = self.open()
+        sql("CREATE TABLE t (a INT)", "CREATE VIEW v (x) AS SELECT * FROM t")
+        sql("ALTER TABLE t ADD COLUMNS (b INT)")
+        self.assert_fails(sql, "FROM v", "`v` lists 1 names for 2 columns")
+
     def test_a_broken_table_troubles_no_other_and_can_be_dropped(self):
         broken = ["no_files", "no_plugin", "cut", "no_text", "external"]
         sql = self.open()

@@ -93,6 +93,20 @@ class Writing(CommandTest):
             sql, "CREATE TABLE w (p INT, a INT) PARTITIONED BY (a) LOCATION 'out'", "partitioned by"
         )
 
+    def test_a_table_over_a_glob_takes_no_rows(self):
+        sql = self.sql
+        sql("CREATE TABLE u LOCATION 'out[1]' AS SELECT 1 a", "INSERT INTO u VALUES (2)")
+        sql("CREATE TABLE t LOCATION 'out*/*.parquet'")
+        for change in ["INSERT INTO t SELECT 3", "INSERT OVERWRITE t SELECT 3", "TRUNCATE TABLE t"]:
+            self.assert_fails(sql, change, "is a pattern")
+        self.assert_rows(sql, "FROM t", "1", "2")
+
+    def test_partitions_are_shown_as_their_folders(self):
+        self.sql("CREATE TABLE t PARTITIONED BY (k) AS VALUES (1, 'a/b=c:%'), (2, '') v(a, k)")
+        self.assert_rows(
+            self.sql, "SHOW PARTITIONS t", "k=a%2Fb%3Dc%3A%25", "k=__HIVE_DEFAULT_PARTITION__"
+        )
+
     def test_a_sorted_query_is_written_in_order(self):
         self.sql(
             "CREATE TABLE t USING csv LOCATION 'out' AS "
@@ -165,6 +179,18 @@ class Writing(CommandTest):
             DESCRIBE EXTENDED t; SHOW CREATE TABLE t; EXPLAIN EXTENDED FROM t;
             CREATE TEMPORARY VIEW v USING nothing OPTIONS ('password' = "hunter2");
             CREATE TABLE u USING nothing OPTIONS (url 'x:y?user=me&password=hunter2') oops;
+            /* Bob's /* own */ view */ CREATE TABLE u OPTIONS (password 'hunter2') oops;
+            CREATE TABLE u OPTIONS (a 1, -- Bob's login (new)
+              password 'hunter2') oops;
+            CREATE TABLE u OPTIONS (a 1 /* , password 'hunter2' */) oops;
+            CREATE TABLE u OPTIONS (a r'\\', user upper('me'), password 'hunter2');
+            CREATE TABLE u USING jdbc (url 'jdbc:x:y', password 'hunter2');
+            CREATE TABLE u TBLPROPERTIES ('password' = 'hunter2') oops;
+            CREATE TABLE u OPTIONS (url 'jdbc:oracle:thin:me/hunter2@db') oops;
+            EXECUTE IMMEDIATE "CREATE TABLE u OPTIONS (password 'hunter2')" oops;
+            FROM jdbc.`jdbc:x:y?password=hunter2`;
+            CREATE TABLE u OPTIONS (a 'tokens') AS SELECT token, 'shown' FROM;
+            CREATE TABLE u OPTIONS (user 'me, password 'hunter2');
         """
         run = subprocess.run(
             [GRAFT, "sql", "--keep-going", "-e", script],
@@ -174,4 +200,5 @@ class Writing(CommandTest):
         )
         self.assertEqual(run.stdout.count("(redacted)"), 6)
         self.assertIn("""'password' = "*******")""", run.stderr)
+        self.assertIn("SELECT token, 'shown' FROM", run.stderr)
         self.assertNotIn("hunter2", run.stdout + run.stderr)
