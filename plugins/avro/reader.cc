@@ -143,7 +143,7 @@ class AvroReader final : public FileReader {
         row = row_type(*expected_);
       });
     }
-    const bool merge = request.options.flag("mergeSchema").value_or(request.detect);
+    const bool merge = request.options.flag("mergeSchema", true);
     if (schema_.empty()) {
       const std::span files(request.files);
       if (!row) row = type_in(merge ? files : files.first(1), workers_in(context));

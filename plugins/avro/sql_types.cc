@@ -209,7 +209,8 @@ DataType merged(DataType a, DataType b, const std::string& path) {
   const TypeId low = std::min(a.id(), b.id());
   const TypeId high = std::max(a.id(), b.id());
   if (low == TypeId::string && high == TypeId::binary) return high;
-  if (low >= TypeId::integer && high <= TypeId::float64) {
+  // A double would round a long.
+  if (low >= TypeId::integer && low != TypeId::bigint && high <= TypeId::float64) {
     return high == TypeId::bigint ? high : TypeId::float64;
   }
   throw Fault("CANNOT_MERGE_SCHEMAS", fmt::format("`{}` is {} in it, but {} in an earlier file",

@@ -82,7 +82,7 @@ class Evolution(AvroTest):
 
     def test_merged(self):
         self.assertEqual(
-            self.read(self.evolved(), mergeSchema="true"),
+            self.read(self.evolved()),
             [
                 ["1", "12.50", '{"x":0.5,"y":null}', "g"],
                 [str(2**40), "0.25", '{"x":1.5,"y":7}', None],
@@ -95,7 +95,7 @@ class Evolution(AvroTest):
         self.assertEqual(output.split(), ["y", "7"])
 
     def test_the_first_file_gives_the_schema(self):
-        self.open(self.evolved())
+        self.open(self.evolved(), mergeSchema="false")
         self.assertEqual(self.rows("SELECT gone FROM t"), [["g"], [None]])
         with self.refused(r"1\.avro as Avro: `id` is long in it, which cannot be read as INT"):
             self.rows("SELECT id FROM t")
@@ -103,7 +103,9 @@ class Evolution(AvroTest):
     def test_types_that_do_not_merge(self):
         folder = self.files((record(a=array("int")), []), (record(a=array("string")), []))
         with self.refused(r"CANNOT_MERGE_SCHEMAS.*1\.avro.*`a` is STRING in it, but INT"):
-            self.open(folder, mergeSchema="true")
+            self.open(folder)
+        with self.refused("CANNOT_MERGE_SCHEMAS"):
+            self.open(self.files((record(a="long"), []), (record(a="float"), [])))
 
     def test_promotions_to_the_users_columns(self):
         schema = record(a="int", b="long", c="float", d="bytes", e="string", f="int")

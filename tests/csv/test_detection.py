@@ -83,6 +83,7 @@ class DetectionTest(CsvCase):
             ("name,city\nr1,Al,Rome\nr2,Bo,Oslo\n", 1),
             ("name,city\nAl,Rome\nBo,Oslo,x\nCy,Bonn,y\nDi,Bern,z\n", 2),
             ("tags\na|b\nc|d\n", 1),
+            ("name\nSmith, John\nDoe, Jane\n", 1),
         ]:
             with self.subTest(text), self.fails(f"line {line}, column 1: .*If it is a title"):
                 self.detect(text)
@@ -90,6 +91,11 @@ class DetectionTest(CsvCase):
         for title in ["Staff\n", "Staff, May\n\n", "# Staff, May\n", "Staff,,\n"]:
             with self.subTest(title):
                 self.assertEqual(self.detect(f"{title}a,b,c\nx,y,z\n").rows, [["x", "y", "z"]])
+
+    def test_no_integer_is_rounded(self):
+        text = "a,b,c\n9007199254740993,9007199254740992,12345678901234567890123\n"
+        self.assertEqual(self.detect(text).columns, "a:bigint b:bigint c:decimal(38,0)")
+        self.assertEqual(self.detect(text + "1.5,1.5,1.5\n").columns, "a:string b:double c:string")
 
     def test_addresses_are_no_numbers(self):
         text = "ip;n\n192.168.100.200;1.234\n10.100.100.100;2.345\n"

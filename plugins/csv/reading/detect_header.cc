@@ -151,7 +151,7 @@ bool may_be_no_title(const Sample& sample, size_t count, const Dialect& dialect,
   // The values of a single column may hold these without quotes.
   const bool may_be_text =
       !options.gives_separator() && (dialect.separator == ";" || dialect.separator == "|");
-  return last.filled() > 1 || may_be_text;
+  return last.filled() > 1 || may_be_text || is_prose(sample.records[count]);
 }
 
 Verdict judge_header(const Sample& sample, size_t record, const ReadOptions& options) {

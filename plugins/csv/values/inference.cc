@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "graft/algebra/data/text.h"
@@ -67,6 +68,13 @@ bool is_address(std::string_view text) {
          std::ranges::all_of(std::vector<std::string_view>(absl::StrSplit(text, '.')), is_byte);
 }
 
+// Beside fractions, an identifier that a double would round stays text.
+uint32_t types_of_integer(int64_t value) {
+  if (std::in_range<int32_t>(value)) return fits_int;
+  const bool is_exact = static_cast<Int128>(static_cast<double>(value)) == value;
+  return is_exact ? fits_bigint : fits_bigint & ~fits_double;
+}
+
 uint32_t types_of_number(std::string_view text) {
   constexpr size_t phone_number_digits = 8;
   const std::string_view digits = text.substr(text.starts_with('-') || text.starts_with('+'));
@@ -75,11 +83,10 @@ uint32_t types_of_number(std::string_view text) {
   }
   if (all_digits(digits)) {
     if (text[0] == '+' && digits.size() >= phone_number_digits) return 0;
-    if (const auto value = parse_integer(text)) {
-      return std::in_range<int32_t>(*value) ? fits_int : fits_bigint;
-    }
-    // A double would lose most of an identifier of 39 digits.
-    return digits.size() <= DataType::max_precision ? fits_decimal : 0;
+    if (const auto value = parse_integer(text)) return types_of_integer(*value);
+    if (digits.size() > DataType::max_precision) return 0;
+    const bool is_round = digits.find_last_not_of('0') < std::numeric_limits<double>::digits10;
+    return is_round ? fits_decimal : fits_decimal & ~fits_double;
   }
   for (const std::string_view word : {"NaN", "nan", "Infinity", "Inf", "inf"}) {
     if (digits == word) return fits_double;
@@ -101,8 +108,7 @@ template <char Point>
   if (read->scale == 0) {
     if (read->whole < 10) return any_number();
     if (read->whole > 18) return 0;
-    const auto value = read->with_sign(static_cast<int64_t>(read->digits));
-    return std::in_range<int32_t>(value) ? any_number() : any_number(fits_bigint);
+    return any_number(types_of_integer(read->with_sign(static_cast<int64_t>(read->digits))));
   }
   const bool may_be_thousands =
       read->scale == 3 && read->whole <= 3 && cell[read->is_negative ? 1 : 0] != '0';
