@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "graft/algebra/interfaces/per_partition.h"
 #include "graft/trees/error.h"
 
 namespace graft {
@@ -76,6 +77,7 @@ void Scheduler::run(size_t morsels, absl::FunctionRef<void(Task&, size_t)> work)
       for (size_t index = pipeline.next++; index < morsels; index = pipeline.next++) {
         hold(pipeline.first_morsel + index);
         MorselTask task(pipeline, worker, index);
+        const RunningTask running(task);
         if (progress_) progress_->share.store(task.progress(), std::memory_order_relaxed);
         if (task.wants_more()) work(task, index);
         task.end();

@@ -1,10 +1,10 @@
 // typeof, raise_error, and the functions without arguments.
 
-#include <atomic>
 #include <numbers>
 #include <numeric>
 
 #include "graft/algebra/interfaces/kernel.h"
+#include "graft/algebra/interfaces/per_partition.h"
 #include "graft/plugins/functions/library.h"
 
 namespace graft::functions {
@@ -33,12 +33,15 @@ KernelPtr bind_raise_error(const Binding& binding) {
   });
 }
 
-// Threads take their batches in any order, so the numbers are unique but follow no row order.
+// As in Spark, the partition's number is above 33 bits that count its rows.
 KernelPtr bind_increasing_id(const Binding& /*binding*/) {
-  return column_kernel([next = std::make_shared<std::atomic<int64_t>>()](auto, size_t rows) {
+  return column_kernel([next = std::make_shared<PerPartition<int64_t>>()](auto, size_t rows) {
+    int64_t& first =
+        next->get([](uint64_t partition) { return static_cast<int64_t>(partition << 33); });
     auto result = new_column(bigint, rows);
     auto* ids = result->allocate_data<int64_t>(rows);
-    std::iota(ids, ids + rows, next->fetch_add(static_cast<int64_t>(rows)));
+    std::iota(ids, ids + rows, first);
+    first += static_cast<int64_t>(rows);
     return result;
   });
 }

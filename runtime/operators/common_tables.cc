@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "graft/algebra/expressions/seeds.h"
 #include "graft/runtime/operators/kept_rows.h"
 #include "graft/runtime/operators/operators.h"
 #include "graft/runtime/operators/ordered_batches.h"
@@ -68,12 +69,10 @@ class WatchedTask final : public Task {
   std::atomic<bool>& stopped_;
 };
 
-// The functions that draw at random take their seed, if any, after the other arguments.
 bool has_seed(const CallNode& call) {
-  const std::string& name = call.function.name;
-  const size_t others = name == "uniform" ? 2 : name == "randstr" || name == "shuffle" ? 1 : 0;
+  const auto position = seed_position(call);
   const auto* last =
-      call.arguments.size() == others + 1 ? call.arguments.back().as(Literal) : nullptr;
+      position && *position < call.arguments.size() ? call.arguments.back().as(Literal) : nullptr;
   return last && last->value.type().is_integral() && !last->value.is_null();
 }
 

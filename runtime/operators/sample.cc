@@ -1,9 +1,9 @@
 #include "graft/algebra/plans/sample.h"
 
-#include <atomic>
 #include <cmath>
 #include <random>
 
+#include "graft/algebra/interfaces/per_partition.h"
 #include "graft/runtime/interpreter/interpreter.h"
 #include "graft/runtime/operators/operators.h"
 #include "graft/runtime/per_worker.h"
@@ -18,9 +18,8 @@ struct Sampler {
   double gap = 0;
   RowBuffer kept;
 
-  void start(uint64_t seed, uint64_t partition, double fraction) {
-    constexpr uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-    random.seed(seed + partition * golden_ratio);
+  void start(uint64_t seed, double fraction) {
+    random.seed(seed);
     gap = next_gap(std::log1p(-fraction));
   }
 
@@ -42,11 +41,6 @@ struct Sampler {
   }
 };
 
-// The scheduler numbers morsels through the whole query, and a sample must not depend on the rest.
-uint64_t first_morsel_of_source(const Task& task) {
-  return task.morsel() - std::llround(task.progress() * static_cast<double>(task.morsel_count()));
-}
-
 }  // namespace
 
 GRAFT_RULE_TO(RunTableSample, Operator, .mandatory = true) {
@@ -56,13 +50,11 @@ GRAFT_RULE_TO(RunTableSample, Operator, .mandatory = true) {
     return [fraction, seed, &execution, input = execution.prepare(child)](Sink sink) {
       if (fraction <= 0) return;
       PerWorker<Sampler> samplers(execution);
-      std::atomic<uint64_t> first_morsel = UINT64_MAX;
+      PartitionNumbers partitions;
       input([&](Task& task, const Batch& batch, Selection rows) {
         Sampler& sampler = samplers.of(task);
         if (std::exchange(sampler.morsel, task.morsel()) != task.morsel()) {
-          uint64_t unset = UINT64_MAX;
-          first_morsel.compare_exchange_strong(unset, first_morsel_of_source(task));
-          sampler.start(seed, task.morsel() - first_morsel, fraction);
+          sampler.start(seed_of_partition(seed, partitions.of(task)), fraction);
         }
         const Selection kept = sampler.choose(rows, fraction);
         if (kept.size != 0) sink(task, batch, kept);

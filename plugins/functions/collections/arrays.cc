@@ -2,13 +2,13 @@
 
 #include "graft/plugins/functions/collections/arrays.h"
 
-#include <atomic>
 #include <random>
 
 #include "graft/algebra/data/slots.h"
 #include "graft/algebra/expressions/attribute.h"
 #include "graft/algebra/expressions/call.h"
 #include "graft/algebra/expressions/operators.h"
+#include "graft/algebra/interfaces/per_partition.h"
 #include "graft/algebra/interfaces/prepared_function.h"
 #include "graft/plugins/functions/collections/element_order.h"
 #include "graft/plugins/functions/collections/families.h"
@@ -65,18 +65,18 @@ Signature resolve_shuffle(const Arguments& arguments) {
           .deterministic = false};
 }
 
-// As with rand(), each batch takes the next seed.
 KernelPtr bind_shuffle(const Binding& binding) {
   const uint64_t seed = binding.arguments.size() == 2
                             ? std::mt19937_64(constant_value(binding.arguments[1])->integer())()
                             : std::random_device()();
-  return column_kernel(
-      [next_seed = std::make_shared<std::atomic<uint64_t>>(seed)](Columns arguments, size_t rows) {
-        std::mt19937_64 generator(next_seed->fetch_add(1, std::memory_order_relaxed));
-        return reordered(arguments, rows, [&](size_t, std::span<uint32_t> elements) {
-          std::ranges::shuffle(elements, generator);
-        });
-      });
+  return column_kernel([seed, generators = std::make_shared<PerPartition<std::mt19937_64>>()](
+                           Columns arguments, size_t rows) {
+    std::mt19937_64& generator = generators->get(
+        [&](uint64_t partition) { return std::mt19937_64(seed_of_partition(seed, partition)); });
+    return reordered(arguments, rows, [&](size_t, std::span<uint32_t> elements) {
+      std::ranges::shuffle(elements, generator);
+    });
+  });
 }
 
 Signature resolve_slice(const Arguments& arguments) {

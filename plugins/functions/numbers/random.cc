@@ -1,12 +1,12 @@
-// Random numbers and strings. From a seed they are those of Spark's first partition.
+// Random numbers and strings. From a seed, the first partition's are Spark's.
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
 #include <optional>
 #include <random>
 
 #include "graft/algebra/data/coercion.h"
+#include "graft/algebra/interfaces/per_partition.h"
 #include "graft/plugins/functions/library.h"
 #include "graft/plugins/functions/murmur3.h"
 #include "graft/plugins/functions/numbers/exact.h"
@@ -63,7 +63,7 @@ uint64_t fresh_seed() {
   return std::uniform_int_distribution<uint64_t>()(device);
 }
 
-// One use of a random function. Only with a seed do threads take turns at one generator.
+// One use of a random function.
 class Stream {
  public:
   template <class Draw>
@@ -72,14 +72,13 @@ class Stream {
       Generator own(fresh_seed());
       return draw(own);
     }
-    const std::scoped_lock lock(mutex_);
-    if (!seeded_) seeded_.emplace(seed[0]->is_null(0) ? 0 : value_at(seed[0], 0).integer());
-    return draw(*seeded_);
+    const uint64_t given = seed[0]->is_null(0) ? 0 : value_at(seed[0], 0).integer();
+    return draw(seeded_.get(
+        [&](uint64_t partition) { return Generator(seed_of_partition(given, partition)); }));
   }
 
  private:
-  std::mutex mutex_;
-  std::optional<Generator> seeded_;
+  PerPartition<Generator> seeded_;
 };
 
 template <double (Generator::*Next)()>
