@@ -103,5 +103,23 @@ TEST_P(Lambdas, AnExceptionFailsJustItsQuery) {
   EXPECT_EQ(sql("SELECT root(id) FROM range(-3, 5) WHERE id > 0 AND root(id) = 2"), Lines{"2.0"});
 }
 
+struct Span {
+  BOOST_HANA_DEFINE_STRUCT(Span, (int, low), (int, high));
+};
+
+TEST_F(Frames, AStructArgumentsFieldsAreNotSwapped) {
+  session.register_function("width", [](const Span& span) { return span.high - span.low; });
+  EXPECT_EQ(lines(session.sql("SELECT width(struct(1, 3))")), Lines{"2"});
+  EXPECT_EQ(failure([&] { session.sql("SELECT width(struct(3 AS high, 1 AS low))"); }),
+            "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE");
+}
+
+TEST_F(Frames, RecursionTakesNoArgumentForASeed) {
+  session.register_function("same", [](int64_t x) { return x; }, Purity::impure);
+  EXPECT_EQ(sorted(session.sql("WITH RECURSIVE c(n) AS (SELECT 0L UNION ALL "
+                               "SELECT n + same(1L) FROM c WHERE n < 3) SELECT * FROM c")),
+            (Lines{"0", "1", "2", "3"}));
+}
+
 }  // namespace
 }  // namespace graft
