@@ -10,6 +10,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <cmath>
 #include <functional>
 #include <iterator>
 #include <map>
@@ -48,6 +49,26 @@ void append(std::vector<T>& all, std::ranges::range auto&& more) {
     }
   }
 }
+
+// As in SQL, all NaNs are one key.
+struct HashKey {
+  template <class Key>
+  size_t operator()(const Key& key) const {
+    if constexpr (std::floating_point<Key>) {
+      if (std::isnan(key)) return 0;
+    }
+    return absl::HashOf(key);
+  }
+};
+struct SameKey {
+  template <class Key>
+  bool operator()(const Key& a, const Key& b) const {
+    if constexpr (std::floating_point<Key>) {
+      if (std::isnan(a)) return std::isnan(b);
+    }
+    return a == b;
+  }
+};
 
 }  // namespace native
 
@@ -130,7 +151,9 @@ class Dataset {
       return one;
     });
     std::optional<T> total;
-    for (auto&& partial : partials.collect()) add(total, std::move(partial));
+    for (auto&& partial : partials.collect()) {
+      as_user_code("dataset", [&] { add(total, std::move(partial)); });
+    }
     return total;
   }
   uint64_t count() const {
@@ -170,7 +193,8 @@ class Dataset {
   }
 
   Dataset reduce_each_partition(auto f) const {
-    using Totals = absl::flat_hash_map<typename T::first_type, typename T::second_type>;
+    using Totals = absl::flat_hash_map<typename T::first_type, typename T::second_type,
+                                       native::HashKey, native::SameKey>;
     return folded<T, Totals>(
         [f](Totals& totals, T&& pair) {
           const auto [total, is_new] =

@@ -166,5 +166,19 @@ TEST_F(Frames, AStepThatThrowsFailsJustItsQuery) {
   EXPECT_EQ(session.range(9).as<int>().count(), 9);
 }
 
+TEST_F(Frames, AllNansAreOneKey) {
+  const std::vector<std::pair<double, int>> pairs{{NAN, 1}, {0.0, 2}, {-NAN, 4}, {-0.0, 8}};
+  const auto totals = session.frame(pairs).as<std::pair<double, int>>().reduce_by_key(std::plus());
+  EXPECT_EQ(sorted(totals.frame().select("_2")), (Lines{"10", "5"}));
+}
+
+TEST_F(Frames, AnExceptionBetweenPartitionsFailsAsAnyOther) {
+  const auto apart = session.range(2).repartition(2).as<int64_t>();
+  EXPECT_EQ(failure([&] {
+              apart.reduce([](int64_t, int64_t) -> int64_t { throw std::runtime_error("no"); });
+            }),
+            "FAILED_EXECUTE_UDF");
+}
+
 }  // namespace
 }  // namespace graft
