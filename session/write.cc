@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "graft/algebra/plans/repartition.h"
 #include "graft/algebra/plans/take_over.h"
 #include "graft/session/tables/sources.h"
 #include "graft/trees/walk.h"
@@ -47,6 +48,13 @@ bool is_sorted(Physical plan) {
   return true;
 }
 
+// It comes in order, from one worker.
+bool is_one_partition(Physical plan) {
+  while (plan.is(ProjectExec) || plan.is(FilterExec)) plan = plan.children<Physical>()[0];
+  const auto* dealt = plan.as(RepartitionExec);
+  return dealt && dealt->count == 1;
+}
+
 }  // namespace
 
 void write_query(QueryPlans& query, const DataSource& source, WriteRequest request) {
@@ -75,7 +83,7 @@ void write_table(QueryPlans& query, const DataSource& source, WriteRequest reque
   if (!writer) return;
   {
     QueryRun run(plan, job.context(), job.resources());
-    if (!is_sorted(plan)) {
+    if (is_one_partition(plan) || !is_sorted(plan)) {
       run.run([&](Task& task, const Batch& batch, Selection rows) {
         writer->write(task.worker(), take(batch, rows));
       });

@@ -1,5 +1,8 @@
 #include "graft/session/frame/writer.h"
 
+#include <absl/strings/match.h>
+#include <fmt/ranges.h>
+
 #include "graft/algebra/plans/catalog_statements.h"
 #include "graft/session/frame/deferred.h"
 #include "graft/session/frame/frame.h"
@@ -9,6 +12,28 @@
 #include "graft/session/write.h"
 
 namespace graft {
+namespace {
+
+// What the writer was told and the table does not do, if anything.
+std::optional<std::string> difference(const StoredTable& table, const std::string& format,
+                                      const Options& options, const ColumnNames& partition_by) {
+  if (!format.empty() && !absl::EqualsIgnoreCase(format, table.source.name)) {
+    return fmt::format("the format `{}`", format);
+  }
+  for (const auto& [key, value] : options) {
+    const auto own = table.source.options.text(key);
+    if (own == value || (key == "path" && own && place_of(own) == place_of(value))) continue;
+    return fmt::format("that value of the option `{}`", key);
+  }
+  const auto is_named = [](const Expr& column, const std::string& name) {
+    return absl::EqualsIgnoreCase(column.as(ColumnDefinition)->name, name);
+  };
+  const auto own = std::span(table.columns).last(table.partition_columns);
+  if (partition_by.empty() || std::ranges::equal(own, partition_by, is_named)) return std::nullopt;
+  return fmt::format("the partitioning ({})", fmt::join(partition_by, ", "));
+}
+
+}  // namespace
 
 DataFrameWriter DataFrame::write() const { return DataFrameWriter(*this); }
 
@@ -29,6 +54,11 @@ void DataFrameWriter::save_as_table(std::string_view name) const {
   const TableStore& tables = frame.session()->tables;
   const TableKey key = tables.key_for(table, Space::schema);
   if (mode_ == SaveMode::append && tables.at(key)) {
+    const auto found = statements::require_defined(frame.job(), key.full_name());
+    if (const auto other = difference(*found.table, format_, options_, partition_by_)) {
+      throw Error("INVALID_OPTIONS", fmt::format("The table {} exists, and does not have {}.",
+                                                 quoted_name(key.full_name()), *other));
+    }
     frame.job().execute(
         Insert(key.full_name(), Exprs(), ColumnNames(), true, frame.query(), false));
     return;

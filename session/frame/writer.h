@@ -36,7 +36,8 @@ class DataFrameWriter : public SourceChoice<DataFrameWriter> {
   void avro(const std::string& path) { format("avro").save(path); }
   void text(const std::string& path) { format("text").save(path); }
 
-  // Creates the table or, as the mode says, replaces it or appends to it by name.
+  // Creates the table or, as the mode says, replaces it or appends to it by name. To append,
+  // a format, an option or a partitioning that is given must be the table's.
   void save_as_table(std::string_view name) const;
   // INSERT, by position. It appends unless the mode is `overwrite`.
   void insert_into(std::string_view name) const;
