@@ -13,6 +13,14 @@ namespace {
 
 Expr operand(const Col& column) { return without_name(column.expr()); }
 
+Expr one_value(const Expr& expr) {
+  if (expr.is(SortOrder)) {
+    throw Error("INVALID_COLUMN_METHOD", "asc(), desc() and their kin are only for order_by().");
+  }
+  if (expr.is(Tuple)) throw Error("INVALID_USAGE_OF_STAR_OR_REGEX", "`*` is not one value.");
+  return expr;
+}
+
 Col function(const char* name, const auto&... operands) {
   return Col(unresolved_call(name, {operand(operands)...}));
 }
@@ -201,7 +209,7 @@ Exprs spread(const Cols& columns) {
     if (const auto* all = column.expr().as(Tuple)) {
       exprs.insert(exprs.end(), all->values.begin(), all->values.end());
     } else {
-      exprs.push_back(column.expr());
+      exprs.push_back(one_value(column.expr()));
     }
   }
   return exprs;
@@ -209,13 +217,16 @@ Exprs spread(const Cols& columns) {
 
 Exprs sort_keys(const Cols& keys) {
   Exprs order;
-  for (const Col& key : keys) order.push_back(sort_key(key.expr()));
+  for (const Col& key : keys) {
+    for (const Expr& one : key.expr().is(Tuple) ? spread({key}) : Exprs{key.expr()})
+      order.push_back(sort_key(one));
+  }
   return order;
 }
 
 Expr without_name(const Expr& expr) {
   const auto* alias = expr.as(UnresolvedAlias);
-  return alias ? alias->child : expr;
+  return alias ? alias->child : one_value(expr);
 }
 
 }  // namespace frames

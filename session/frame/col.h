@@ -130,7 +130,8 @@ Col expr(std::string_view sql);
 // What select(), group_by() and the like take any number of: a Col, a column's name, or a range of
 // either.
 template <class T>
-concept ColOrName = std::same_as<T, Col> || std::convertible_to<const T&, std::string_view>;
+concept ColOrName = std::same_as<T, Col> ||
+                    (std::convertible_to<const T&, std::string_view> && !std::is_null_pointer_v<T>);
 template <class T>
 concept Columns = ColOrName<T> || ColOrName<std::ranges::range_value_t<T>>;
 

@@ -14,7 +14,9 @@ namespace {
 
 DataFrame combine(auto operation, const DataFrame& first, const DataFrame& second) {
   first.frame().require_beside(second.frame());
-  return first.frame().then(operation(Plans{first.frame().input(), second.frame().query()}));
+  const DataFrame both =
+      first.frame().then(operation(Plans{first.frame().input(), second.frame().query()}));
+  return both.frame().standing_for(first.frame().scope());
 }
 
 bool has_column(const DataFrame& rows, std::string_view name) {
@@ -36,6 +38,7 @@ DataFrame arranged(const DataFrame& rows, const ColumnNames& names, bool allow_m
 
 DataFrame DataFrame::join(const DataFrame& right, const Col& on, JoinType type) const {
   return frame_->join(right.frame(), [&](const Frame& both, Plan first, Plan second) {
+    both.require_sides_named(on.expr());
     return UnresolvedJoin(type, std::move(first), std::move(second),
                           frames::without_name(both.bind(on.expr())), ColumnNames(), false);
   });

@@ -4,6 +4,7 @@
 
 #include "graft/algebra/plans/extend.h"
 #include "graft/session/frame/deferred.h"
+#include "graft/session/frame/seeds.h"
 #include "graft/session/state.h"
 
 namespace graft::frames {
@@ -12,21 +13,27 @@ namespace {
 // The batches after this one see the whole query, when an action runs it.
 constexpr std::string_view last_batch_of_a_step = "Resolution";
 
+Attributes in_scope(const ColumnIds& ids, const Scope& scope) {
+  Attributes found;
+  for (const ScopedColumn& column : scope) {
+    if (std::ranges::find(ids, column.attribute->id) != ids.end())
+      found.push_back(column.attribute);
+  }
+  return found;
+}
+
+Error of_either_side(std::string_view column) {
+  return {"AMBIGUOUS_COLUMN_REFERENCE",
+          fmt::format("The column `{}` could be of either side of a self-join. Give each side a "
+                      "name with as(), and take the column from that frame.",
+                      column)};
+}
+
 AttributeRef current_column(const FrameColumnNode& wanted, const Lineage& lineage,
                             const Scope& scope) {
-  const ColumnIds ids = follow(wanted.frame, wanted.id, lineage);
-  std::optional<AttributeRef> found;
-  for (const ScopedColumn& column : scope) {
-    if (std::ranges::find(ids, column.attribute->id) == ids.end()) continue;
-    if (found && (*found)->id != column.attribute->id) {
-      throw Error("AMBIGUOUS_COLUMN_REFERENCE",
-                  fmt::format("The column `{}` could be of either side of a self-join. Give each "
-                              "side a name with as(), and take the column from that frame.",
-                              wanted.name));
-    }
-    found = column.attribute;
-  }
-  if (found) return *found;
+  const Attributes found = in_scope(follow(wanted.frame, wanted.id, lineage), scope);
+  if (ColumnSet(found).size() > 1) throw of_either_side(wanted.name);
+  if (!found.empty()) return found[0];
   throw Error("CANNOT_RESOLVE_DATAFRAME_COLUMN",
               fmt::format("The column `{}` is of another DataFrame, or was left out or replaced "
                           "on the way to this one.",
@@ -57,7 +64,7 @@ std::shared_ptr<Frame> Frame::resolve(History history, absl::FunctionRef<Plan(co
     if (batch.strategy != Strategy::on_demand) plan = analysis->run_batch(batch.name, plan, step);
     if (batch.name == last_batch_of_a_step) break;
   }
-  fragment.plan = Plan(plan);
+  fragment.plan = with_seeds(Plan(plan));
   history.last_id = context.fresh_id();
   return std::shared_ptr<Frame>(new Frame(std::move(history), std::move(fragment)));
 }
@@ -179,6 +186,36 @@ DataFrame Frame::join(const Frame& right,
   const History history{session_, lineage, copy->last_id_};
   const Plan plan = make(Frame(history, {Plan(), std::move(scope)}), input(), copy->input());
   return DataFrame(resolve(history, [&](const Job&) { return plan; }));
+}
+
+DataFrame Frame::standing_for(const Scope& earlier) const {
+  ColumnIds from;
+  ColumnIds to;
+  Scope scope = scope_;
+  auto own = scope.begin();
+  for (const ScopedColumn& column : earlier) {
+    if (column.hidden) continue;
+    from.push_back(column.attribute->id);
+    to.push_back(own->attribute->id);
+    (own++)->table = column.table;
+  }
+  const History history{session_, derive({Renumbered(from, to, lineage_)}), last_id_};
+  return DataFrame(
+      std::shared_ptr<Frame>(new Frame(history, {fragment()->plan, std::move(scope)})));
+}
+
+void Frame::require_sides_named(const Expr& condition) const {
+  const auto& sides = lineage_.as(Derived)->inputs;
+  const auto columns = collect(condition, FrameColumn);
+  const auto is_of_both = [&](const Ref<FrameColumnKind>& column) {
+    const auto is_in = [&](const Lineage& side) {
+      return !in_scope(follow(column->frame, column->id, side), scope_).empty();
+    };
+    return column->frame == columns[0]->frame && std::ranges::all_of(sides, is_in);
+  };
+  if (columns.size() > 1 && std::ranges::all_of(columns, is_of_both)) {
+    throw of_either_side(columns[0]->name);
+  }
 }
 
 std::optional<DataFrame> Frame::widened() const {

@@ -55,6 +55,11 @@ class Frame {
   // A join with `right`. `make` gets the inputs, and a frame of both sides to bind with.
   DataFrame join(const Frame& right,
                  absl::FunctionRef<Plan(const Frame& both, Plan left, Plan right)> make) const;
+  // For that frame of both sides. `users["id"] == users["boss"]` cannot be meant for one of them.
+  void require_sides_named(const Expr& condition) const;
+  // This frame, whose first columns carry on the visible ones of `earlier`: what meant one of those
+  // means its successor.
+  DataFrame standing_for(const Scope& earlier) const;
   // This frame with the columns that its last projection left out, and with its own as they are.
   // Absent if it does not end in a projection.
   std::optional<DataFrame> widened() const;

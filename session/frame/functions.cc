@@ -32,6 +32,12 @@ Col Named::lambda(const Cols& parameters, const Col& body) {
   return Col(UnresolvedLambda(std::move(names), without_name(body.expr())));
 }
 
+Col count_distinct(const Cols& values) {
+  Exprs arguments = frames::spread(values);
+  std::ranges::transform(arguments, arguments.begin(), without_name);
+  return Col(unresolved_call("count", std::move(arguments))).distinct();
+}
+
 Col when(const Col& condition, const Col& result) {
   return Col(UnresolvedCase(Expr(), Exprs(), Exprs(), Expr())).when(condition, result);
 }

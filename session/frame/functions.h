@@ -52,8 +52,9 @@ struct Named {
 Col when(const Col& condition, const Col& result);
 inline Col asc(const ColOrName auto& key) { return to_col(key).asc(); }
 inline Col desc(const ColOrName auto& key) { return to_col(key).desc(); }
+Col count_distinct(const Cols& values);
 inline Col count_distinct(const Columns auto&... values) {
-  return Named{"count"}.call(to_cols(values...)).distinct();
+  return count_distinct(to_cols(values...));
 }
 // SQL's `struct`.
 inline constexpr Named record{"struct", Named::all};
@@ -102,24 +103,15 @@ inline constexpr Named row_number{"row_number"};
 // Choices.
 inline constexpr Named coalesce{"coalesce", Named::all};
 inline constexpr Named greatest{"greatest", Named::all};
-inline constexpr Named isnan{"isnan"};
 inline constexpr Named least{"least", Named::all};
 inline constexpr Named nullif{"nullif", 2};
 
 // Numbers.
-inline constexpr Named abs{"abs"};
-inline constexpr Named ceil{"ceil"};
-inline constexpr Named exp{"exp"};
-inline constexpr Named floor{"floor"};
 inline constexpr Named ln{"ln"};
-inline constexpr Named log10{"log10"};
 inline constexpr Named pmod{"pmod", 2};
-inline constexpr Named pow{"pow", 2};
 inline constexpr Named rand{"rand", 0};
 inline constexpr Named randn{"randn", 0};
-inline constexpr Named round{"round"};
 inline constexpr Named sign{"sign"};
-inline constexpr Named sqrt{"sqrt"};
 
 // Text.
 inline constexpr Named concat{"concat", Named::all};
@@ -169,18 +161,16 @@ inline constexpr Named from_json{"from_json"};
 inline constexpr Named get_json_object{"get_json_object"};
 inline constexpr Named map{"map", Named::all};
 inline constexpr Named map_keys{"map_keys"};
-inline constexpr Named map_values{"map_values"};
 inline constexpr Named posexplode{"posexplode"};
 inline constexpr Named size{"size"};
 inline constexpr Named sort_array{"sort_array"};
 inline constexpr Named to_json{"to_json"};
 
-// With lambdas: `transform("prices", [](Col price) { return price * 2; })`.
+// With lambdas: `filter("prices", [](Col price) { return price > 2; })`.
 inline constexpr Named aggregate{"aggregate"};
 inline constexpr Named exists{"exists"};
 inline constexpr Named filter{"filter"};
 inline constexpr Named forall{"forall"};
-inline constexpr Named transform{"transform"};
 inline constexpr Named zip_with{"zip_with", 2};
 
 // Others.
@@ -189,5 +179,23 @@ inline constexpr Named md5{"md5"};
 inline constexpr Named monotonically_increasing_id{"monotonically_increasing_id"};
 inline constexpr Named sha2{"sha2"};
 inline constexpr Named xxhash64{"xxhash64", Named::all};
+
+// The C library or `graft` has these names too. As functions, they overload those under
+// `using namespace graft::fn`. That cannot be done for rand(), which then needs its `fn::`.
+Col abs(const ColOrName auto& x) { return Named{"abs"}(x); }
+Col exp(const ColOrName auto& x) { return Named{"exp"}(x); }
+Col isnan(const ColOrName auto& x) { return Named{"isnan"}(x); }
+Col log10(const ColOrName auto& x) { return Named{"log10"}(x); }
+Col map_values(const ColOrName auto& x) { return Named{"map_values"}(x); }
+Col sqrt(const ColOrName auto& x) { return Named{"sqrt"}(x); }
+Col ceil(const ColOrName auto& x, const auto&... scale) { return Named{"ceil"}(x, scale...); }
+Col floor(const ColOrName auto& x, const auto&... scale) { return Named{"floor"}(x, scale...); }
+Col round(const ColOrName auto& x, const auto&... scale) { return Named{"round"}(x, scale...); }
+template <class Base, class Exponent>
+  requires ColOrName<Base> || ColOrName<Exponent>
+Col pow(const Base& base, const Exponent& exponent) {
+  return Named{"pow", 2}(base, exponent);
+}
+Col transform(const ColOrName auto& values, const auto& f) { return Named{"transform"}(values, f); }
 
 }  // namespace graft::fn

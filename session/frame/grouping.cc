@@ -40,17 +40,20 @@ GroupedFrame::GroupedFrame(DataFrame rows, Cols keys, Sets sets)
 DataFrame GroupedFrame::agg(const Cols& aggregates) const {
   const frames::Frame& frame = rows_.frame();
   const Exprs keys = as_seen(frame.bind(frames::spread(keys_)), sets_);
-  const Exprs values = as_seen(frame.bind(frames::exprs_of(aggregates)), sets_);
+  const Exprs values = as_seen(frame.bind(frames::spread(aggregates)), sets_);
+  const auto grouped = [&](const Plan& plan) {
+    const DataFrame groups = frame.then(plan);
+    return keys.empty() ? groups : groups.frame().standing_for(rows_.select(keys_).frame().scope());
+  };
   if (pivot_key_) {
-    return frame.then(GroupedPivot(keys, values, frame.bind(pivot_key_->expr()),
-                                   frame.bind(frames::exprs_of(pivot_values_)), frame.input()));
+    return grouped(GroupedPivot(keys, values, frame.bind(pivot_key_->expr()),
+                                frame.bind(frames::exprs_of(pivot_values_)), frame.input()));
   }
   Exprs columns = keys;
   columns.insert(columns.end(), values.begin(), values.end());
   // With no keys, HAVING makes one group of all the rows, even if nothing aggregates.
   const Expr having = keys.empty() ? Literal(true) : Expr();
-  return frame.then(
-      Select(false, columns, grouping_clause(keys, sets_), having, {}, frame.input()));
+  return grouped(Select(false, columns, grouping_clause(keys, sets_), having, {}, frame.input()));
 }
 
 DataFrame GroupedFrame::count() const { return agg(fn::count("*").as("count")); }
@@ -90,8 +93,12 @@ DataFrame DataFrame::unpivot(const ColumnNames& ids, const ColumnNames& values,
     throw Error("UNPIVOT_REQUIRES_VALUE_COLUMNS", "unpivot() needs at least one value column.");
   }
   const DataFrame chosen = select(columns);
-  return chosen.frame().then(Unpivot(ColumnNames{std::move(value_column)}, std::move(name_column),
-                                     groups, true, chosen.frame().input()));
+  const frames::Scope& scope = chosen.frame().scope();
+  return chosen.frame()
+      .then(Unpivot(ColumnNames{std::move(value_column)}, std::move(name_column), groups, true,
+                    chosen.frame().input()))
+      .frame()
+      .standing_for({scope.begin(), scope.begin() + std::ssize(ids)});
 }
 
 DataFrame DataFrame::describe(const ColumnNames& columns) const {

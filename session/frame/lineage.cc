@@ -27,7 +27,7 @@ ColumnIds follow(uint64_t frame, ColumnId id, const Lineage& lineage) {
     }
     return found;
   }
-  // A frame's inputs are older than it. Only the right sides of joins take stack.
+  // A frame's inputs are older than it. Only a Renumbered takes stack.
   for (const auto* next = lineage.as(Derived); next->frame >= frame;) {
     if (next->frame == frame) {
       found.push_back(id);
@@ -41,6 +41,10 @@ ColumnIds follow(uint64_t frame, ColumnId id, const Lineage& lineage) {
         std::ranges::copy(follow(frame, id, right), std::back_inserter(found));
       }
       if (is_frame(right, frame) && !is_frame(left, frame)) break;
+    }
+    if (left.is(Renumbered)) {
+      std::ranges::copy(follow(frame, id, left), std::back_inserter(found));
+      break;
     }
     next = left.as(Derived);
   }

@@ -3,8 +3,6 @@
 #include <absl/strings/match.h>
 #include <fmt/ranges.h>
 
-#include <random>
-
 #include "graft/algebra/interfaces/table_transform.h"
 #include "graft/algebra/plans/pipes.h"
 #include "graft/algebra/plans/repartition.h"
@@ -19,14 +17,17 @@ using frames::Frame;
 
 namespace {
 
+bool lacks_column(const Error& error) {
+  return error.error_class().starts_with("UNRESOLVED_COLUMN") ||
+         error.error_class() == "CANNOT_RESOLVE_DATAFRAME_COLUMN";
+}
+
 // Spark's where() and order_by() reach through a projection: `select("name").order_by("age")`.
 DataFrame seeing_dropped_columns(const Frame& frame, absl::FunctionRef<Plan(const Frame&)> make) {
   try {
     return frame.then(make(frame));
   } catch (const Error& error) {
-    const bool lacks_column = error.error_class().starts_with("UNRESOLVED_COLUMN") ||
-                              error.error_class() == "CANNOT_RESOLVE_DATAFRAME_COLUMN";
-    const auto wide = lacks_column ? frame.widened() : std::nullopt;
+    const auto wide = lacks_column(error) ? frame.widened() : std::nullopt;
     if (!wide) throw;
     const DataFrame result = wide->frame().then(make(wide->frame()));
     return result.frame().then(FrameSelect(to_exprs(frame.visible()), result.frame().input()));
@@ -80,8 +81,12 @@ DataFrame DataFrame::drop(const Cols& columns) const {
       return absl::EqualsIgnoreCase(c->name, name);
     };
     if (written && (std::erase_if(kept, has_name) > 0 || written->name.size() == 1)) continue;
-    const ColumnSet ids(select(Col(dropped)).frame().visible());
-    std::erase_if(kept, [&](const AttributeRef& column) { return ids.contains(column->id); });
+    try {
+      const ColumnSet ids(select(Col(dropped)).frame().visible());
+      std::erase_if(kept, [&](const AttributeRef& column) { return ids.contains(column->id); });
+    } catch (const Error& error) {
+      if (!lacks_column(error)) throw;
+    }
   }
   return frame_->then(FrameSelect(to_exprs(kept), frame_->input()));
 }
@@ -129,7 +134,9 @@ DataFrame DataFrame::drop_duplicates(const ColumnNames& keys) const {
     const bool is_key = std::ranges::find(grouping, Expr(column)) != grouping.end();
     values.push_back(is_key ? Expr(column) : fn::first(Col(column)).as(column->name).expr());
   }
-  return frame_->then(Select(false, values, grouping, Expr(), {}, frame_->input()));
+  return frame_->then(Select(false, values, grouping, Expr(), {}, frame_->input()))
+      .frame()
+      .standing_for(frame_->scope());
 }
 
 DataFrame DataFrame::apply(std::string function, const Cols& arguments) const {
@@ -143,7 +150,6 @@ DataFrame DataFrame::sample(double fraction, std::optional<int64_t> seed) const 
     throw Error("INVALID_FRACTION",
                 fmt::format("A sample's fraction is from 0 to 1, and not {}.", fraction));
   }
-  if (!seed) seed = std::random_device()();
   return frame_->then(TableSample(fraction, seed, frame_->input()));
 }
 

@@ -27,7 +27,7 @@ Expr framed(const Expr& spec, FrameUnit unit, Over::Bound start, Over::Bound end
 Over::Over() : spec_(WindowSpec(Exprs(), Exprs(), FrameUnit::range, Expr(), Expr())) {}
 
 Over Over::partitioned(const Cols& keys) const {
-  return Over(Spec(spec_).with(WindowSpec.partition = frames::exprs_of(keys)));
+  return Over(Spec(spec_).with(WindowSpec.partition = frames::spread(keys)));
 }
 Over Over::ordered(const Cols& keys) const {
   return Over(Spec(spec_).with(WindowSpec.order = frames::sort_keys(keys)));

@@ -105,7 +105,37 @@ TEST_F(Frames, SelfJoinsTellTheirSidesApart) {
   EXPECT_EQ(failure([&] { staff.join(staff, staff["boss"] == staff["id"]); }),
             "AMBIGUOUS_COLUMN_REFERENCE");
   EXPECT_EQ(failure([&] { a.join(b, a["id"] == staff["id"]); }), "AMBIGUOUS_COLUMN_REFERENCE");
+  EXPECT_EQ(failure([&] { bosses.join(staff, staff["id"] == staff["id"]); }),
+            "AMBIGUOUS_COLUMN_REFERENCE");
   EXPECT_EQ(staff.join(staff, "id").count(), 4);
+}
+
+TEST_F(Frames, AColumnIsFollowedThroughOperatorsThatRemakeIt) {
+  const Col dept = staff["dept"];
+  const auto s = staff.as("s");
+  for (const DataFrame& next :
+       {s.union_all(s).union_by_name(s), s.drop_duplicates({"id"}), s.rollup("dept").count(),
+        s.group_by(dept).pivot("boss").count(), s.unpivot({"dept"}, {"id"}, "k", "v")}) {
+    EXPECT_EQ(lines(next.where(dept > 10).select(dept, "s.dept").distinct()), Lines{"20,20"});
+  }
+  const auto both = staff.union_all(staff);
+  EXPECT_EQ(both.join(staff, both["boss"] == staff["id"]).count(), 6);
+}
+
+TEST_F(Frames, StarsNullsAndSortKeysAmongValues) {
+  EXPECT_EQ(lines(depts.agg(fn::count_distinct("*"))), Lines{"3"});
+  EXPECT_EQ(lines(depts.order_by(fn::desc("name")).order_by(depts["*"])), lines(depts));
+  EXPECT_EQ(lines(depts.limit(1).select(fn::coalesce(nullptr, "name"))), Lines{"Sales"});
+  EXPECT_EQ(depts.drop(staff["name"], "x.y").columns(), depts.columns());
+  EXPECT_EQ(failure([&] { depts.select(fn::desc("name")); }), "INVALID_COLUMN_METHOD");
+  EXPECT_EQ(failure([&] { depts.with_column("x", depts["*"]); }), "INVALID_USAGE_OF_STAR_OR_REGEX");
+}
+
+TEST_F(Frames, FunctionsNeedNoPrefix) {
+  using namespace fn;
+  EXPECT_EQ(lines(depts.agg(round(sqrt(count("name")), 1), pow(2, count("*")), abs(min("dept")),
+                            transform(array(lit(2.5)), [](const Col& x) { return floor(x); }))),
+            Lines{"1.7,8.0,10,[2]"});
 }
 
 TEST_F(Frames, SetOperationsAndSubqueries) {
@@ -175,6 +205,23 @@ TEST_F(Frames, ASampleIsTheSameInEveryAction) {
   const auto sample = session.range(100'000).sample(0.1);
   EXPECT_NEAR(static_cast<double>(sample.count()), 10'000, 1'000);
   EXPECT_EQ(lines(sample), lines(sample));
+}
+
+TEST_F(Frames, WhatIsDrawnIsTheSameInEveryUse) {
+  const auto numbers = session.range(300'000).union_all(session.range(300'000, 400'000));
+  const auto drawn =
+      numbers.select("id", fn::rand().as("r"), fn::monotonically_increasing_id().as("n"));
+  EXPECT_EQ(drawn.where("r < 0.5").count() + drawn.where("r >= 0.5").count(), 400'000);
+  EXPECT_EQ(drawn.join(drawn, {"id", "r", "n"}).count(), 400'000);
+  EXPECT_EQ(lines(drawn.agg(fn::count_distinct("r"), fn::count_distinct("n"))),
+            Lines{"400000,400000"});
+
+  const auto from_sql = session.frame(R"(
+    SELECT uuid(), shuffle(sequence(1, 9)), rand() = rand() AS same, (SELECT randn())
+    FROM range(100) TABLESAMPLE (50 PERCENT))");
+  EXPECT_EQ(lines(from_sql), lines(from_sql));
+  EXPECT_EQ(from_sql.where("same").count(), 0);
+  EXPECT_NE(lines(numbers.limit(1).select(fn::rand())), lines(numbers.limit(1).select(fn::rand())));
 }
 
 TEST_F(Frames, Repartitions) {
