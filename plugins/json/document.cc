@@ -1,56 +1,20 @@
 #include "graft/plugins/json/document.h"
 
-#include <hwy/highway.h>
-
 #include <algorithm>
-#include <bit>
 
 #include "graft/algebra/interfaces/text_format.h"
 #include "graft/plugins/json/keys.h"
 #include "graft/plugins/json/numbers.h"
+#include "graft/plugins/json/skeleton.h"
 #include "graft/plugins/json/tokens.h"
+#include "graft/plugins/json/words.h"
 
 namespace graft::json {
 namespace {
 
-constexpr size_t short_number = 32;
-
-// A bit for each of the first `short_number` bytes that is no digit.
-uint64_t non_digits(const char* text) {
-  namespace hn = hwy::HWY_NAMESPACE;
-  const hn::Full128<uint8_t> lanes;
-  const auto half = [&](size_t offset) {
-    const auto bytes = hn::LoadU(lanes, reinterpret_cast<const uint8_t*>(text + offset));
-    return hn::BitsFromMask(lanes, hn::Gt(hn::Sub(bytes, hn::Set(lanes, '0')), hn::Set(lanes, 9)));
-  };
-  return half(0) | half(16) << 16;
-}
-
-// Numbers such as 12 and -0.5, without a branch on their length.
-[[gnu::always_inline]] inline bool classify_plain_number(std::string_view word, Item& item) {
-  if (word.empty() || word.size() > short_number) return false;
-  const size_t sign = word[0] == '-' ? 1 : 0;
-  const uint64_t end = uint64_t{1} << word.size();
-  const uint64_t others = non_digits(word.data()) & (end - 1) & ~sign;
-  const size_t point = std::countr_zero(others | end);
-  const char first = *(word.data() + sign);
-  if (point == sign || (first == '0' && point > sign + 1)) return false;
-  if (others == 0) {
-    item.kind = Kind::integer;
-    return true;
-  }
-  if ((others & (others - 1)) != 0 || word[point] != '.' || point + 1 == word.size()) return false;
-  item.kind = Kind::real;
-  item.point = static_cast<uint16_t>(point);
-  return true;
-}
-
-std::optional<Kind> kind_of_word(std::string_view word, const Leniency& leniency) {
-  if (word == "null") return Kind::null;
-  if (word == "true" || word == "false") return Kind::boolean;
-  if (const auto number = kind_of_number(word, leniency)) return number;
-  return leniency.non_numbers && is_non_number(word) ? std::optional(Kind::real) : std::nullopt;
-}
+// While the skeleton reads most values, the index covers little more than those that it fails at.
+constexpr size_t small_index = 4 << 10;
+constexpr int max_small_indexes = 8;
 
 std::string_view fault_of_word(std::string_view word) {
   if (word.empty()) return "a value is missing";
@@ -93,12 +57,17 @@ class DocumentParser::State {
 
   void load(std::string_view text) {
     text_ = text;
-    tokens_ = indexer_.index(text);
-    escape_ = IndexedTokens::first_escape(text, text.data());
+    indexer_.reserve_strings(text.size());
+    indexed_ = text.substr(0, 0);
+    tokens_ = {};
+    small_indexes_ = 0;
   }
 
   const Item* parse_at(size_t offset) {
-    if (read_indexed(offset)) return items_.get();
+    if (read_standard(offset)) {
+      end = offset + items_[0].text.size();
+      return items_.get();
+    }
     LenientTokens tokens(text_, offset, leniency_, indexer_);
     const bool is_valid = read(tokens);
     end = tokens.position() - text_.data();
@@ -118,18 +87,34 @@ class DocumentParser::State {
   SyntaxError error;
 
  private:
+  bool read_standard(size_t offset) {
+    const std::string_view rest = text_.substr(offset);
+    if (skeleton_.read(rest, {items_.get(), capacity_})) return true;
+    while (!read_indexed(rest.data())) {
+      if (indexed_.end() == text_.end()) return false;
+      const bool was_too_small = indexed_.data() == rest.data() && !indexed_.empty();
+      const bool is_small = !was_too_small && ++small_indexes_ <= max_small_indexes;
+      indexed_ = is_small ? rest.substr(0, small_index) : rest;
+      tokens_ = indexer_.index(indexed_);
+      escape_ = IndexedTokens::first_escape(indexed_, indexed_.data());
+    }
+    skeleton_.learn(items_[0].text, [&](std::string_view key) {
+      return !keys_ || keys_->find(key) < wanted_keys_;
+    });
+    return true;
+  }
+
   // A stray quote earlier in the text turns the index inside out. It is right again wherever it has
   // a bracket at which a value is known to start.
-  bool read_indexed(size_t offset) {
+  bool read_indexed(const char* start) {
+    const size_t offset = start - indexed_.data();
     while (!tokens_.empty() && tokens_[0] < offset) tokens_ = tokens_.subspan(1);
     if (tokens_.size() < 2 || tokens_[0] != offset) return false;
-    const char* start = text_.data() + offset;
-    if (escape_ < start) escape_ = IndexedTokens::first_escape(text_, start);
-    IndexedTokens tokens(text_, tokens_.data(), &tokens_.back(), escape_, indexer_);
+    if (escape_ < start) escape_ = IndexedTokens::first_escape(indexed_, start);
+    IndexedTokens tokens(indexed_, tokens_.data(), &tokens_.back(), escape_, indexer_);
     if (tokens.peek() != '{' && tokens.peek() != '[') return false;
     if (!(keys_ ? read<true>(tokens) : read(tokens))) return false;
     tokens_ = tokens_.subspan(tokens.at() - tokens_.data());
-    end = offset + items_[0].text.size();
     return true;
   }
 
@@ -165,7 +150,11 @@ class DocumentParser::State {
       if (closer == '}') {
         if (!in.name(key)) return in.fail(fault_of_key(in.peek()));
         if (!in.skip(':')) return in.fail("expected `:`");
-        if constexpr (skips) is_wanted = depth > 1 || find_wanted_member(in, key, top_key);
+        if constexpr (skips) {
+          const auto found = depth > 1 ? true : find_wanted_member(in, key, top_key);
+          if (!found) return false;
+          is_wanted = *found;
+        }
       }
       if (is_wanted) {
         Item& item = *next++;
@@ -201,35 +190,34 @@ class DocumentParser::State {
     }
   }
 
-  // From the value under `name` to the first wanted one, or else to the end of the object.
-  [[gnu::always_inline]] bool find_wanted_member(IndexedTokens& in, std::string_view& name,
-                                                 uint32_t& key) {
+  // From the value under `name` to the first wanted one, or else to the end of the object. Gives
+  // nothing if the index ends first.
+  [[gnu::always_inline]] std::optional<bool> find_wanted_member(IndexedTokens& in,
+                                                                std::string_view& name,
+                                                                uint32_t& key) {
     for (;;) {
       key = keys_->follow(name, key, wanted_keys_ + Keys::max_unused);
       if (key < wanted_keys_) return true;
-      in.skip_value();
+      if (!in.skip_value()) return std::nullopt;
       if (!in.skip(',') || !in.name(name) || !in.skip(':')) return false;
     }
   }
 
   template <class Tokens>
   [[gnu::always_inline]] bool read_word(Tokens& in, Item& item) const {
-    item.span = 1;
-    item.point = 0;
     const std::string_view word = in.word();
-    item.text = word;
-    if (classify_plain_number(word, item)) return true;
-    const auto kind = kind_of_word(word, leniency_);
-    item.kind = kind.value_or(Kind::null);
-    return kind || in.fail(fault_of_word(word), word.data());
+    return classify_word(word, leniency_, item) || in.fail(fault_of_word(word), word.data());
   }
 
   static char closer_of(const Item& item) { return item.kind == Kind::object ? '}' : ']'; }
 
   Leniency leniency_;
   Indexer indexer_;
+  Skeleton skeleton_{leniency_, indexer_};
   std::string copy_;
   std::string_view text_;
+  std::string_view indexed_;          // a part of it
+  int small_indexes_ = 0;             // of this text
   std::span<const uint32_t> tokens_;  // those not read yet
   const char* escape_ = nullptr;      // no backslash lies between them and this
   std::shared_ptr<Item[]> items_;

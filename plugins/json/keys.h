@@ -26,6 +26,11 @@ class Keys {
   size_t size() const { return names_.size(); }
   std::string_view name(size_t number) const { return names_[number].text; }
 
+  uint32_t find(std::string_view key) const {
+    const auto entry = numbers_.find(key);
+    return entry == numbers_.end() ? none : entry->second;
+  }
+
   // The number of a key that it has, or else the next one.
   uint32_t add(std::string_view key) {
     const auto [entry, is_new] = numbers_.try_emplace(key, names_.size());

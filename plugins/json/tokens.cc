@@ -53,7 +53,6 @@ Indexer::Indexer() {
 Indexer::~Indexer() = default;
 
 std::span<const uint32_t> Indexer::index(std::string_view text) {
-  text_size_ = text.size();
   if (text.size() > simdjson_->capacity() && simdjson_->set_capacity(text.size() * 5 / 4))
     return {};
   const auto run = [&] {

@@ -2,7 +2,7 @@
 
 // Two ways to cut text into tokens, for the one grammar in document.cc. simdjson's index is the
 // quick one. What that refuses is read a byte at a time, which allows Spark's extensions and finds
-// the place of a fault.
+// the place of a fault. skeleton.h is a short cut past both.
 
 #include <cstdint>
 #include <memory>
@@ -34,9 +34,11 @@ class Indexer {
   // are none if the text is far from standard.
   std::span<const uint32_t> index(std::string_view text);
 
+  // The strings to come are those of a text of this size.
+  void reserve_strings(size_t text_size) { text_size_ = text_size; }
   // Frees the room of the strings unescaped so far.
   void forget_strings() { used_ = 0; }
-  // `text` lies between double quotes, and is no longer than a string of the indexed text.
+  // `text` lies between double quotes, and is no longer than a string of that text.
   bool unescape(std::string_view& text);
 
  private:
@@ -85,9 +87,10 @@ class IndexedTokens {
     return is_valid;
   }
   bool name(std::string_view& text) { return peek() == '"' && string(text); }
-  // Checks nothing, but stays before the last token.
-  void skip_value() {
-    for (int depth = 0; at_ + 1 < end_;) {
+  // Checks nothing. False if the value takes the last token, which leaves none to close its object.
+  bool skip_value() {
+    for (int depth = 0;;) {
+      if (at_ + 1 >= end_) return false;
       // `[` and `]` differ from `{` and `}` in this bit only.
       const int mark = peek() | 0x20;
       ++at_;
@@ -96,6 +99,7 @@ class IndexedTokens {
     }
     if (escape_ < position()) [[unlikely]]
       escape_ = first_escape(text_, position());
+    return true;
   }
   // The other reader will say why.
   bool fail(std::string_view /*cause*/, const char* /*place*/ = nullptr) const { return false; }

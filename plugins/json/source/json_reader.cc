@@ -45,8 +45,8 @@ class JsonScanner : public FileScanner {
         workers_(&workers) {}
 
   const DataFiles& files() const { return files_; }
-  void add(size_t file, Part part, bool skips_members) {
-    parts_.push_back({file, part, skips_members});
+  void add(size_t file, Part part, bool is_standard, bool is_narrow) {
+    parts_.push_back({file, part, is_standard, is_standard && is_narrow});
   }
 
   size_t partitions() const override { return parts_.size(); }
@@ -55,6 +55,7 @@ class JsonScanner : public FileScanner {
   void read(size_t partition, Emit emit) const override {
     const TextFile text(files_[file_of(partition)], options_->encoding);
     RecordReader reader(text, parts_[partition].part, options_->conversion.leniency);
+    if (parts_[partition].is_standard) reader.skip_utf8_check();
     if (parts_[partition].skips_members) reader.parser().keep_only(record_.fields());
     Converter converter(record_, options_->conversion, text_field(record_.fields(), *options_));
     std::vector<uint32_t> kept;
@@ -74,6 +75,7 @@ class JsonScanner : public FileScanner {
   struct Partition {
     size_t file;
     Part part;
+    bool is_standard;
     bool skips_members;
   };
 
@@ -130,7 +132,7 @@ class JsonReader : public FileReader {
         if (!fresh.is_certain) survey({&file, 1}, {&fresh, 1}, options_, workers, nullptr);
         return fresh;
       });
-      for (const Part& part : known->parts) scanner->add(i, part, is_narrow && known->is_standard);
+      for (const Part& part : known->parts) scanner->add(i, part, known->is_standard, is_narrow);
       ++i;
     }
     return scanner;

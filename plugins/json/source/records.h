@@ -46,6 +46,7 @@ class RecordReader {
   Position position() const { return {reader_.offset() + at_, in_}; }
 
   DocumentParser& parser() { return parser_; }
+  void skip_utf8_check() { reader_.skip_check(); }
 
   // Why the last record was malformed, and where.
   uint64_t fault_offset() const { return reader_.offset() + fault_.offset; }
