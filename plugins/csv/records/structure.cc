@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <utility>
 
 // Highway compiles this file once for each target. These would add build time and no speed.
 #define HWY_DISABLED_TARGETS \
@@ -68,6 +69,25 @@ HWY_INLINE void list_bits(uint64_t bits, uint32_t offset, uint32_t* out) {
 
 HWY_INLINE uint64_t below_lowest(uint64_t bits) { return ~bits & (bits - 1); }
 
+// A bit for each of 64 bytes.
+struct Marks {
+  uint64_t ends;
+  uint64_t lines;
+};
+
+HWY_INLINE void list_marks(Marks marks, uint32_t offset, Structure& found) {
+  auto [ends, lines] = marks;
+  list_bits(ends, offset, found.ends + found.end_count);
+  uint32_t* line = found.lines + found.line_count;
+  found.line_count += std::popcount(lines);
+  do {
+    for (int i = 0; i < 2; ++i, lines &= lines - 1) {
+      *line++ = found.end_count + std::popcount(ends & below_lowest(lines));
+    }
+  } while (lines != 0);
+  found.end_count += std::popcount(ends);
+}
+
 void find_structure(const char* text, uint32_t begin, uint32_t end, const Dialect& dialect,
                     Structure& result) {
   const uint8_t separator = dialect.separator[0];
@@ -82,13 +102,17 @@ void find_structure(const char* text, uint32_t begin, uint32_t end, const Dialec
   uint64_t was_inside = 0;  // in every bit
   uint64_t was_end = 1;
   uint64_t was_closing = 0;
-  for (uint32_t at = begin; at < end && !found.is_cut_short; at += 64) {
+  uint64_t any_quotes = 0;  // where there are some, the next ones cannot be predicted
+  Marks pending{};          // are listed a round late, so that nothing waits for them
+  uint32_t at = begin;
+  for (; at < end && !found.is_cut_short; at += 64) {
     const auto* bytes = reinterpret_cast<const uint8_t*>(text) + at;
     uint64_t wanted = end - at >= 64 ? ~uint64_t{0} : (uint64_t{1} << (end - at)) - 1;
     uint64_t lines = find(bytes, line_end, other_line_end);
     uint64_t ends = lines | find(bytes, separator);
     const uint64_t quotes = find(bytes, quote);
-    if ((quotes | was_inside | was_closing) != 0) {
+    any_quotes |= quotes;
+    if (any_quotes != 0) {
       const uint64_t inside = between(quotes) ^ was_inside;
       const uint64_t opening = quotes & inside;
       const uint64_t closing = quotes & ~inside;
@@ -103,19 +127,9 @@ void find_structure(const char* text, uint32_t begin, uint32_t end, const Dialec
       was_closing = closing >> 63;
     }
     was_end = ends >> 63;
-    ends &= wanted;
-    lines &= wanted;
-
-    list_bits(ends, at, found.ends + found.end_count);
-    uint32_t* line = found.lines + found.line_count;
-    found.line_count += std::popcount(lines);
-    do {
-      for (int i = 0; i < 2; ++i, lines &= lines - 1) {
-        *line++ = found.end_count + std::popcount(ends & below_lowest(lines));
-      }
-    } while (lines != 0);
-    found.end_count += std::popcount(ends);
+    list_marks(std::exchange(pending, {ends & wanted, lines & wanted}), at - 64, found);
   }
+  list_marks(pending, at - 64, found);
   result = found;
 }
 

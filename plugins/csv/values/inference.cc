@@ -180,7 +180,8 @@ template <class Quick, class Skips>
   uint8_t seen = 0;
   const bool may_be_null = reader.null_looks_typed();
   for (size_t row = 0, size = records.size(); row < size; ++row) {
-    if (skips(row)) continue;
+    if (skips(row)) [[likely]]
+      continue;
     uint32_t fits = may_be_null ? 0 : quick(cells[row], seen);
     if (fits == 0) [[unlikely]] {
       const std::string_view text = records.text_of(cells[row]);
@@ -222,17 +223,25 @@ void SpellingGuess::see(RecordReader& records, size_t column, const CellReader& 
     return see_numbers<'.'>(records, cells, reader);
   if ((possible_ & number(comma)) != 0) return see_numbers<','>(records, cells, reader);
 
-  const auto with = [&](auto quick) {
-    see_all(records, cells, reader, quick, [](size_t) { return false; });
-  };
   if (possible_ == boolean) {
-    return with([](std::string_view cell, uint8_t&) { return plain_boolean(cell) ? boolean : 0; });
+    return see_all(
+        records, cells, reader,
+        [](std::string_view cell, uint8_t&) { return plain_boolean(cell) ? boolean : 0; },
+        [&](size_t row) { return plain_boolean(cells[row]).has_value(); });
   }
   const bool is_iso = !reader.has_pattern(TypeId::date) && !reader.has_pattern(TypeId::timestamp);
-  with([is_iso](std::string_view cell, uint8_t&) {
+  const auto quick = [is_iso](std::string_view cell, uint8_t&) {
     if (!is_iso) return 0U;
-    if (cell.size() == 10) return plain_date(cell) ? any_time() : 0;
+    if (cell.size() == 10) return is_date_at(cell.begin()) ? any_time() : 0;
     return plain_timestamp(cell) ? any_time(fits_timestamp) : 0;
+  };
+  // A date changes no guess of a time. Nor does a timestamp, once there has been one.
+  const bool has_clock = (possible_ & ~any_time(fits_timestamp)) == 0;
+  see_all(records, cells, reader, quick, [=](size_t row) {
+    const std::string_view cell = cells[row];
+    return is_iso &&
+           (cell.size() == 10 ? is_date_at(cell.begin())
+                              : has_clock && cell.size() == 19 && is_timestamp_at(cell.begin()));
   });
 }
 

@@ -56,18 +56,13 @@ inline size_t append_digits(const char* text, size_t size, uint64_t& value) {
   }
 }
 
-// The digits of eight bytes that look like `shape`, which has a 0 for each digit.
-template <size_t Size>
-std::optional<uint64_t> match(const char* text, const char (&shape)[Size]) {
-  uint64_t expected = 0;
-  uint64_t marks = 0;
-  for (size_t i = 0; i < 8; ++i) {
-    expected |= uint64_t{static_cast<uint8_t>(shape[i])} << 8 * i;
-    marks |= uint64_t{shape[i] == '0' ? 0U : 0xFFU} << 8 * i;
-  }
-  const uint64_t digits = load(text) ^ expected;
-  return (non_digits(digits) | (digits & marks)) == 0 ? std::optional(digits) : std::nullopt;
+// Not 0 unless each of eight bytes lies between those of `low` and `high`.
+inline uint64_t strays(const char* text, const char* low, const char* high) {
+  const uint64_t word = load(text);
+  return (word | (word - load(low)) | (load(high) - word)) & each(0x80);
 }
+// Each byte becomes the number that its digit makes with the next.
+inline uint64_t digit_pairs(const char* text) { return pairs(load(text) & each(0x0F)); }
 
 }  // namespace words
 
@@ -138,30 +133,45 @@ std::optional<Real> plain_real(const PlainNumber& number) {
   return std::nullopt;
 }
 
+// Without a branch on which of the two it is.
 inline std::optional<bool> plain_boolean(std::string_view cell) {
-  if (cell.size() - 4 > 1) return std::nullopt;
-  const bool is_true = cell.size() == 4;
+  static constexpr char spellings[2][8] = {"true", "false"};
+  const size_t which = cell.size() - 4;
+  if (which > 1) return std::nullopt;
   const uint64_t differs =
-      (words::load(cell.data()) | words::each(' ')) ^ words::load(is_true ? "true   " : "false  ");
-  return differs << (64 - 8 * cell.size()) == 0 ? std::optional(is_true) : std::nullopt;
+      (words::load(cell.data()) | words::each(' ')) ^ words::load(spellings[which]);
+  return differs << (64 - 8 * cell.size()) == 0 ? std::optional(which == 0) : std::nullopt;
 }
 
-// `2024-01-31`, as days.
+// Of ten bytes such as `2024-01-31`.
+[[gnu::always_inline]] inline CivilDate date_at(const char* text) {
+  using namespace words;
+  const uint64_t parts = digit_pairs(text + 2);
+  return {byte(digit_pairs(text), 0) * 100 + byte(parts, 0), byte(parts, 3), byte(parts, 6)};
+}
+[[gnu::always_inline]] inline bool is_date_at(const char* text) {
+  using namespace words;
+  if ((strays(text, "0000-00-", "9999-19-") | strays(text + 2, "00-00-00", "99-19-39")) != 0) {
+    return false;
+  }
+  static constexpr uint8_t sure_days[20] = {0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+  const uint64_t parts = digit_pairs(text + 2);
+  if (byte(parts, 6) - 1U < sure_days[byte(parts, 3)]) [[likely]]
+    return true;
+  return is_valid(date_at(text));
+}
+// Of 19 bytes such as `2024-01-31 10:00:00`.
+[[gnu::always_inline]] inline bool is_timestamp_at(const char* text) {
+  using namespace words;
+  return is_date_at(text) && (text[10] == ' ' || text[10] == 'T') &&
+         strays(text + 11, "00:00:00", "29:59:59") == 0 && byte(digit_pairs(text + 11), 0) < 24;
+}
+
+// As days.
 [[gnu::always_inline, gnu::flatten]] inline std::optional<int32_t> plain_date(
     std::string_view cell) {
-  using namespace words;
-  if (cell.size() != 10) return std::nullopt;
-  const auto front = match(cell.data(), "0000-00-");
-  const auto back = match(cell.data() + 2, "00-00-00");
-  if (!front || !back) return std::nullopt;
-  const uint64_t parts = pairs(*back);
-  const CivilDate date{byte(pairs(*front), 0) * 100 + byte(parts, 0), byte(parts, 3),
-                       byte(parts, 6)};
-  static constexpr uint8_t sure_days[] = {0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-  if (date.month > 12 || date.day == 0 || (date.day > sure_days[date.month] && !is_valid(date))) {
-    return std::nullopt;
-  }
-  return static_cast<int32_t>(days_since_epoch(date));
+  if (cell.size() != 10 || !is_date_at(cell.begin())) return std::nullopt;
+  return static_cast<int32_t>(days_since_epoch(date_at(cell.begin())));
 }
 
 struct PlainTimestamp {
@@ -173,14 +183,11 @@ struct PlainTimestamp {
 [[gnu::always_inline, gnu::flatten]] inline std::optional<PlainTimestamp> plain_timestamp(
     std::string_view cell) {
   using namespace words;
-  if (cell.size() < 19 || (cell[10] != ' ' && cell[10] != 'T')) return std::nullopt;
-  const auto day = plain_date({cell.data(), 10});
-  const auto clock = match(cell.data() + 11, "00:00:00");
-  if (!day || !clock) return std::nullopt;
-  const uint64_t time = pairs(*clock);
-  if (byte(time, 0) > 23 || byte(time, 3) > 59 || byte(time, 6) > 59) return std::nullopt;
-  int64_t micros = *day * micros_per_day + byte(time, 0) * micros_per_hour +
-                   byte(time, 3) * micros_per_minute + byte(time, 6) * micros_per_second;
+  if (cell.size() < 19 || !is_timestamp_at(cell.begin())) return std::nullopt;
+  const uint64_t time = digit_pairs(cell.data() + 11);
+  int64_t micros = days_since_epoch(date_at(cell.begin())) * micros_per_day +
+                   byte(time, 0) * micros_per_hour + byte(time, 3) * micros_per_minute +
+                   byte(time, 6) * micros_per_second;
   cell.remove_prefix(19);
   if (cell.starts_with('.')) {
     uint64_t fraction = 0;
