@@ -92,6 +92,7 @@ class LocalOutput final : public OutputFile {
   }
   void close() override {
     put(std::exchange(pending_, {}));
+    start_writeback(buffer_size);
     if (!file_.close()) throw cannot_write(path_);
   }
 
@@ -107,8 +108,12 @@ class LocalOutput final : public OutputFile {
       bytes.remove_prefix(count);
       written_ += count;
     }
-    // The disk works while the query does, which leaves little for the commit to wait for.
-    if (written_ - sent_ < writeback_size) return;
+    start_writeback(writeback_size);
+  }
+
+  // The disk works while the query does, which leaves little for the commit to wait for.
+  void start_writeback(off_t least) {
+    if (written_ - sent_ < least) return;
     sync_file_range(*file_, sent_, written_ - sent_, SYNC_FILE_RANGE_WRITE);
     sent_ = written_;
   }

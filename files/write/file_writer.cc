@@ -137,9 +137,14 @@ class FileWriter final : public Writer {
   }
 
   void commit() override {
-    workers_.for_each(parts_.size(), [&](size_t part, size_t /*worker*/) {
-      for (auto& [partition, files] : parts_[part].open) files.finish();
-      parts_[part].waiting.seal();
+    // A small write has used one part, and so wakes no other thread.
+    std::vector<Part*> used;
+    for (Part& part : parts_) {
+      if (!part.open.empty() || !part.members.empty()) used.push_back(&part);
+    }
+    workers_.for_each(used.size(), [&](size_t i, size_t /*worker*/) {
+      for (auto& [partition, files] : used[i]->open) files.finish();
+      used[i]->waiting.seal();
     });
     workers_.for_each(partitions_.size() - std::min(streamed_, partitions_.size()),
                       [&](size_t i, size_t /*worker*/) { write_waiting(streamed_ + i); });
