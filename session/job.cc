@@ -27,6 +27,7 @@ struct Job::State final : Workers {
     context.provide<const Settings>(*settings);
     context.provide<const Catalog>(catalog);
     context.provide<const SessionValues>(catalog);
+    context.provide<const cache::Caches>(session->tables.caches());
     context.provide(progress);
     context.provide<const Workers>(*this);
     context.provide<const Evaluator>(constant_evaluator());

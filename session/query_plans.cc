@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "graft/algebra/interfaces/settings.h"
+#include "graft/session/cache/caching.h"
 #include "graft/session/statement_catalog.h"
 
 namespace graft {
@@ -20,7 +21,10 @@ const Tree& QueryPlans::at(Stage stage) {
   constexpr std::array next_phase = {phases::analysis, phases::optimization, phases::planning};
   const auto index = static_cast<size_t>(std::min(stage, Stage::physical));
   for (auto i = static_cast<size_t>(first_); i < index; ++i) {
-    if (!plans_[i + 1]) plans_[i + 1] = job_.run_phase(next_phase[i], plans_[i]);
+    if (plans_[i + 1]) continue;
+    const bool is_analyzed = next_phase[i] == phases::optimization;
+    plans_[i + 1] = job_.run_phase(
+        next_phase[i], is_analyzed ? Tree(cache::use_caches(job_, Plan(plans_[i]))) : plans_[i]);
   }
   return plans_[index];
 }

@@ -19,7 +19,9 @@ namespace graft {
 // What a session's jobs share, and keep alive.
 struct SessionState {
   SessionState(size_t threads, size_t memory_limit)
-      : workers(threads), memory(std::make_shared<MemoryBudget>(memory_limit)) {}
+      : workers(threads), memory(std::make_shared<MemoryBudget>(memory_limit)) {
+    tables.caches().evict_for(*memory, memory_limit);
+  }
 
   // Jobs that have started keep the settings that they had.
   void change_settings(absl::FunctionRef<void(Settings&)> change) {

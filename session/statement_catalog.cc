@@ -1,5 +1,10 @@
 #include "graft/session/statement_catalog.h"
 
+#include <algorithm>
+#include <functional>
+
+#include "graft/session/cache/cached_plan.h"
+#include "graft/session/cache/matching.h"
 #include "graft/session/tables/sources.h"
 
 namespace graft {
@@ -21,8 +26,26 @@ std::optional<CatalogEntry> StatementCatalog::find(const TableName& name) const 
   }
   if (!seen->second) return std::nullopt;
   const auto& [key, table] = *seen->second;
-  CatalogEntry entry = table->cache.relation ? table->cache : table->definition;
+  CatalogEntry entry = entry_of(*table);
   entry.full_name = key.full_name();
+  return entry;
+}
+
+CatalogEntry StatementCatalog::entry_of(const StoredTable& table) const {
+  const cache::Caches& caches = session_.tables.caches();
+  if (!table.cache || table.cache->is_dropped()) {
+    CatalogEntry entry = table.definition;
+    if (entry.view) entry.view = cache::with_cached_frames(entry.view, caches);
+    return entry;
+  }
+  CatalogEntry entry{table.cache};
+  const auto& lengths = table.cache->definition().padded_lengths;
+  if (std::ranges::any_of(lengths, std::identity())) entry.padded_lengths = lengths;
+  // This saves rewriting the plan, but would hide a cached query over the table.
+  if (!keeps_caches_unread_ && !caches.list()->has_queries) {
+    if (auto rows = table.cache->rows(); rows && rows->is_usable())
+      entry.relation = std::move(rows);
+  }
   return entry;
 }
 
@@ -42,9 +65,7 @@ std::string StatementCatalog::current_database() const {
 TableNames StatementCatalog::reads() const {
   TableNames names = values_read_;
   for (const auto& [name, found] : seen_) {
-    if (!found) continue;
-    names.insert(found->key.name);
-    names.insert(found->table->cache_reads.begin(), found->table->cache_reads.end());
+    if (found) names.insert(found->key.name);
   }
   return names;
 }

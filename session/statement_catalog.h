@@ -20,19 +20,24 @@ class StatementCatalog : public Catalog, public SessionValues {
   std::optional<Value> variable(const NameParts& name) const override;
   std::string current_database() const override;
 
-  // What has been looked up so far, and what the caches among that were computed from.
+  // From now on a cached table is its CachedPlan and never its rows, for plans that are kept.
+  void keep_caches_unread() const { keeps_caches_unread_ = true; }
+  // What has been looked up so far.
   TableNames reads() const;
   // Throws if one of those is in the warehouse and has been replaced: its files may have been read
   // as if they had the old columns.
   void require_unchanged() const;
 
  private:
+  CatalogEntry entry_of(const StoredTable& table) const;
+
   SessionState& session_;
   Context& context_;
   std::string database_;
   std::shared_ptr<const Variables> variables_;
   mutable absl::flat_hash_map<TableName, std::optional<TableStore::Found>> seen_;
   mutable TableNames values_read_;
+  mutable bool keeps_caches_unread_ = false;
 };
 
 }  // namespace graft

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "graft/files/paths.h"
+#include "graft/session/cache/cached_plan.h"
 
 namespace graft {
 namespace {
@@ -130,7 +131,7 @@ std::string TableStore::require_database(const TableName& name) const {
 void TableStore::put(const TableKey& key, StoredTable table) {
   const std::scoped_lock lock(mutex_);
   forget_readers_of(key.name);
-  for (const std::string& read : table.cache_reads) readers_[read].insert(key);
+  table.cache = nullptr;
   tables_[key] = std::make_shared<const StoredTable>(std::move(table));
 }
 
@@ -146,12 +147,11 @@ void TableStore::drop_caches_of(const std::string& name) {
 }
 
 void TableStore::drop_caches_at(const std::string& place) {
-  const std::scoped_lock lock(mutex_);
-  std::vector<std::string> changed;
-  for (const auto& [read, readers] : readers_) {
-    if (read.starts_with('/') && overlap(read, place)) changed.push_back(read);
-  }
-  for (const std::string& read : changed) forget_readers_of(read);
+  caches_.drop_if([&](const cache::CachedPlan& cache) {
+    return std::ranges::any_of(cache.definition().reads, [&](const std::string& read) {
+      return read.starts_with('/') && overlap(read, place);
+    });
+  });
 }
 
 TableStore::Found TableStore::fill_in(const Found& found, StoredTable table) {
@@ -175,9 +175,14 @@ void TableStore::load(Contents contents) {
   databases_[default_database.first] = default_database.second;
 }
 
-void TableStore::set_cache(const TableKey& key, CatalogEntry rows, TableNames reads) {
+void TableStore::add_cache(const TableKey& key, cache::Cache cache) {
   const std::scoped_lock lock(mutex_);
-  store_cache(key, std::move(rows), std::move(reads));
+  const auto stored = tables_.find(key);
+  if (!cache || stored == tables_.end()) return;
+  caches_.add(cache);
+  StoredTable table = *stored->second;
+  table.cache = std::move(cache);
+  stored->second = std::make_shared<const StoredTable>(std::move(table));
 }
 
 void TableStore::add_database(const std::string& name, std::string comment) {
@@ -196,25 +201,9 @@ void TableStore::use(const std::string& database) {
   current_ = database;
 }
 
-void TableStore::store_cache(const TableKey& key, CatalogEntry rows, TableNames reads) {
-  if (!tables_.contains(key)) return;
-  for (const std::string& read : reads) readers_[read].insert(key);
-  auto& stored = tables_.at(key);
-  StoredTable table = *stored;
-  table.cache = std::move(rows);
-  table.cache_reads = std::move(reads);
-  stored = std::make_shared<const StoredTable>(std::move(table));
-}
-
 void TableStore::forget_readers_of(const std::string& name) {
-  const auto readers = readers_.extract(name);
-  if (readers.empty()) return;
-  for (const TableKey& reader : readers.mapped()) {
-    const auto found = tables_.find(reader);
-    if (found != tables_.end() && found->second->cache_reads.contains(name)) {
-      store_cache(reader, {}, {});
-    }
-  }
+  caches_.drop_if(
+      [&](const cache::CachedPlan& cache) { return cache.definition().reads.contains(name); });
 }
 
 }  // namespace graft

@@ -9,13 +9,13 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "graft/algebra/interfaces/catalog.h"
 #include "graft/algebra/interfaces/options.h"
+#include "graft/session/cache/caches.h"
 
 namespace graft {
 
@@ -67,9 +67,8 @@ struct ViewText {
 // A table or a view. Some parts are filled in on first use: see tables/sources.h.
 struct StoredTable {
   CatalogEntry definition;
-  // After CACHE TABLE: the rows, and every name that they were computed from.
-  CatalogEntry cache{};
-  TableNames cache_reads{};
+  // What CACHE TABLE made of it, which may since have been dropped.
+  cache::Cache cache{};
   // ColumnDefinitions, unless a query or the source has the say. The last `partition_columns` of
   // them partition the table.
   Exprs columns{};
@@ -126,8 +125,9 @@ class TableStore {
   void drop_caches_of(const std::string& name);
   // Drops the caches that have read any part of a place.
   void drop_caches_at(const std::string& place);
-  // Empty `rows` drop the cache.
-  void set_cache(const TableKey& key, CatalogEntry rows, TableNames reads);
+  // Adds a cache, unless it is null, and lets the table's name lead straight to it.
+  void add_cache(const TableKey& key, cache::Cache cache);
+  cache::Caches& caches() { return caches_; }
   // Keeps what a first use has found out, unless the table has changed meanwhile.
   Found fill_in(const Found& found, StoredTable table);
 
@@ -148,7 +148,6 @@ class TableStore {
 
  private:
   void forget_readers_of(const std::string& name);
-  void store_cache(const TableKey& key, CatalogEntry rows, TableNames reads);
 
   static constexpr std::pair default_database{"default", "default database"};
 
@@ -157,8 +156,7 @@ class TableStore {
   std::map<TableKey, std::shared_ptr<const StoredTable>> tables_;
   std::map<std::string, std::string> databases_{default_database};
   std::string current_ = "default";
-  // For each name, the tables whose caches have read it. Some may no longer do so.
-  absl::flat_hash_map<std::string, std::set<TableKey>> readers_;
+  cache::Caches caches_;
 };
 
 }  // namespace graft

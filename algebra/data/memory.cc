@@ -8,6 +8,7 @@
 #include <array>
 #include <utility>
 
+#include "graft/algebra/data/reclaimer.h"
 #include "graft/trees/error.h"
 
 namespace graft {
@@ -85,21 +86,30 @@ MemoryBudget::MemoryBudget(size_t limit, std::shared_ptr<MemoryBudget> parent)
 MemoryBudget::~MemoryBudget() { release(used()); }
 
 void MemoryBudget::charge(size_t bytes) {
-  // Every level is charged before any refuses, so that release() undoes exactly this.
-  const MemoryBudget* exceeded = nullptr;
-  size_t amount = bytes;
-  for (MemoryBudget* level = this; level && amount > 0; level = level->parent_.get()) {
-    const size_t before = level->used_.fetch_add(amount, std::memory_order_relaxed);
-    const size_t after = before + amount;
-    // A parent can dip below zero for a moment, when a release overtakes another thread's charge.
-    if (after > level->limit_ && static_cast<ptrdiff_t>(after) > 0) exceeded = level;
-    amount = whole_granules(after) - whole_granules(before);
+  // Gives the budget that refuses, if one does.
+  const auto try_to_charge = [&] {
+    // Every level is charged before any refuses, so that release() undoes exactly this.
+    const MemoryBudget* exceeded = nullptr;
+    size_t amount = bytes;
+    for (MemoryBudget* level = this; level && amount > 0; level = level->parent_.get()) {
+      const size_t before = level->used_.fetch_add(amount, std::memory_order_relaxed);
+      const size_t after = before + amount;
+      // A parent can dip below zero for a moment, when a release overtakes another thread's charge.
+      if (after > level->limit_ && static_cast<ptrdiff_t>(after) > 0) exceeded = level;
+      amount = whole_granules(after) - whole_granules(before);
+    }
+    if (exceeded) release(bytes);
+    return exceeded;
+  };
+  // One more try follows a request that frees nothing, since another thread's may have.
+  for (bool may_help = true; const MemoryBudget* exceeded = try_to_charge();) {
+    if (!may_help || bytes > exceeded->limit_) {
+      throw Error("MEMORY_LIMIT_EXCEEDED",
+                  fmt::format("The query needs more memory than the limit of {:g} MiB.",
+                              static_cast<double>(exceeded->limit_) / mebibyte));
+    }
+    may_help = Reclaimer::reclaim(*exceeded, bytes);
   }
-  if (!exceeded) return;
-  release(bytes);
-  throw Error("MEMORY_LIMIT_EXCEEDED",
-              fmt::format("The query needs more memory than the limit of {:g} MiB.",
-                          static_cast<double>(exceeded->limit_) / mebibyte));
 }
 
 void MemoryBudget::release(size_t bytes) noexcept {

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <limits>
 
+#include "graft/algebra/data/slots.h"
 #include "graft/algebra/interfaces/kernel.h"
 #include "graft/plugins/functions/library.h"
 #include "graft/plugins/functions/murmur3.h"
@@ -54,7 +55,7 @@ Hash mix_row(const ColumnData& column, size_t row, Hash hash) {
     return hash;
   }
   return with_slot_type(column.type.storage(),
-                        [&]<class T>(T) { return mix_slot(column.slots<T>()[row], hash); });
+                        [&]<class T>(T) { return mix_slot(slot_at<T>(column, row), hash); });
 }
 
 template <class Hash>

@@ -7,7 +7,8 @@
 
 namespace graft::cache {
 
-// Chooses a column's encoding, and writes it as one block of memory, in parallel.
+// Chooses a column's encoding, and writes it in parallel. Each partition may be run-length encoded
+// instead. A struct's fields are columns of their own.
 //
 // The pieces are as Staging makes them. One of integers has bounds unless all its rows are NULL;
 // those of a wide decimal stop at the limits of 64 bits.

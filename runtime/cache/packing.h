@@ -81,7 +81,18 @@ inline size_t bytes_outside(const ColumnData& plain) {
   return bytes;
 }
 
-// Lays those bytes end to end, in the order of the rows.
+// Of a column in any encoding, without its dictionary.
+inline size_t bytes_of(const ColumnData& column) {
+  const size_t width = column.code_size != 0 ? column.code_size : slot_size(column.type.storage());
+  size_t bytes = sizeof column + column.size * (width + (column.nulls ? 1 : 0));
+  if (column.type.storage() == Storage::string && column.encoding == Encoding::plain) {
+    bytes += bytes_outside(column);
+  }
+  for (const Column& child : column.children) bytes += bytes_of(*child);
+  return bytes;
+}
+
+// Lays the bytes that are not inline end to end, in the order of the rows.
 inline void copy_strings(const ColumnData& plain, StringRef* out, char* bytes) {
   for (size_t row = 0; row < plain.size; ++row) {
     const StringRef text = plain.is_null(row) ? StringRef() : plain.slots<StringRef>()[row];

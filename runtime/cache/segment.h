@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <memory>
 #include <ranges>
+#include <string_view>
 #include <vector>
 
 #include "graft/algebra/data/column.h"
+#include "graft/runtime/cache/compressed_batch.h"
 #include "graft/runtime/cache/distinct_sketch.h"
 #include "graft/runtime/cache/zone.h"
 
@@ -40,18 +42,33 @@ class Shape {
 // Its batches agree in encoding, code size, bounds, dictionary and in having null flags, so one
 // piece of compiled code serves them all.
 struct StoredColumn {
-  std::vector<Column> batches;
-  std::vector<ColumnRange> batch_ranges;
-  std::vector<Zone> partition_zones;
-  Zone zone;
+  // `wanted` is the type, or a narrowing of it.
+  Column batch(size_t number, DataType wanted) const;
+
+  DataType type;
+  // Each batch is in one of these two. A struct's has only its null flags: the rest is in `fields`.
+  std::vector<Column> batches{};
+  std::vector<std::unique_ptr<const CompressedBatch>> compressed{};
+  std::vector<StoredColumn> fields{};
+
+  std::vector<ColumnRange> batch_ranges{};
+  std::vector<Zone> partition_zones{};
+  Zone zone{};
   size_t nulls = 0;
-  DistinctSketch distinct;
+  DistinctSketch distinct{};
+  size_t dictionary_size = 0;
+
+  size_t bytes = 0;                           // without those of the fields
+  std::vector<std::string_view> encodings{};  // of each partition
 };
 
 // Consecutive rows of a table, at least one, that were encoded together.
 struct Segment {
   Shape shape;
   std::vector<StoredColumn> columns{};
+  // What filters can ask the range of: the columns, then their fields, then the fields of those.
+  std::vector<const StoredColumn*> ranged{};
+  size_t bytes = 0;
 };
 using Segments = std::vector<std::shared_ptr<const Segment>>;
 

@@ -35,16 +35,17 @@ std::optional<Exprs> narrow(const Exprs& filters,
 
 }  // namespace
 
-SegmentScanner::SegmentScanner(const Segments& segments, Ordinals wanted, const Exprs& pushed)
-    : columns_(std::move(wanted)) {
-  for (const auto& segment : segments) {
-    const auto& columns = segment->columns;
+SegmentScanner::SegmentScanner(Segments segments, Ordinals wanted, const Exprs& pushed,
+                               std::vector<DataType> types)
+    : segments_(std::move(segments)), columns_(std::move(wanted)), types_(std::move(types)) {
+  for (const auto& segment : segments_) {
+    const auto& columns = segment->ranged;
     const auto filters =
-        narrow(pushed, [&](uint32_t column) -> auto& { return columns[column].zone; });
+        narrow(pushed, [&](uint32_t column) -> auto& { return columns[column]->zone; });
     if (!filters) continue;
     for (size_t number = 0; number < segment->shape.partitions(); ++number) {
       auto rest = narrow(*filters, [&](uint32_t column) -> auto& {
-        return columns[column].partition_zones[number];
+        return columns[column]->partition_zones[number];
       });
       if (!rest) continue;
       std::erase_if(*rest, std::not_fn(is_small));
@@ -59,14 +60,15 @@ void SegmentScanner::read(size_t index, Emit emit) const {
   Batch batch{std::vector<Column>(columns_.size())};
   for (const size_t number : segment.shape.batches_in(partition.number)) {
     const auto range_of = [&](uint32_t column) {
-      return segment.columns[column].batch_ranges[number];
+      return segment.ranged[column]->batch_ranges[number];
     };
     const auto matches = [&](const Expr& filter) { return may_match(filter, range_of); };
     if (!std::ranges::all_of(partition.filters, matches)) continue;
 
     batch.size = segment.shape.rows_in(number);
     for (size_t i = 0; i < columns_.size(); ++i) {
-      batch.columns[i] = segment.columns[columns_[i]].batches[number];
+      const StoredColumn& column = segment.columns[columns_[i]];
+      batch.columns[i] = column.batch(number, types_.empty() ? column.type : types_[i]);
     }
     if (!emit(batch)) return;
   }

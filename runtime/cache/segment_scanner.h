@@ -11,8 +11,9 @@ namespace graft::cache {
 // Hands out stored batches, leaving out those whose ranges show that no row passes the filters.
 class SegmentScanner final : public Scanner {
  public:
-  // The segments outlive it.
-  SegmentScanner(const Segments& segments, Ordinals wanted, const Exprs& pushed);
+  // The filters read Segment::ranged. `types` is as in a ScanRequest.
+  SegmentScanner(Segments segments, Ordinals wanted, const Exprs& pushed,
+                 std::vector<DataType> types = {});
 
   size_t partitions() const override { return partitions_.size(); }
   void read(size_t index, Emit emit) const override;
@@ -24,7 +25,9 @@ class SegmentScanner final : public Scanner {
     Exprs filters;  // those that may rule out some of its batches
   };
 
+  Segments segments_;
   Ordinals columns_;
+  std::vector<DataType> types_;
   std::vector<Partition> partitions_;
 };
 

@@ -10,6 +10,7 @@
 #include "graft/runtime/cache/dictionary.h"
 #include "graft/runtime/cache/segment.h"
 #include "graft/runtime/per_worker.h"
+#include "graft/runtime/query.h"
 
 namespace graft::cache {
 
@@ -33,11 +34,20 @@ class Staging {
     std::pair<Age, uint64_t> order;
     std::vector<Column> columns;
   };
+  // Stages one worker's pieces of a column, or of a field.
+  struct Stager {
+    explicit Stager(DataType type);
+    Column stage(const Column& column, Selection rows);
+    void seal();
+
+    std::unique_ptr<LocalDictionary> dictionary;  // for strings
+    std::vector<Stager> fields;
+  };
   struct Local {
     explicit Local(const Schema& schema);
 
     std::vector<Piece> pieces;
-    std::vector<std::unique_ptr<LocalDictionary>> dictionaries;  // null but for strings
+    std::vector<Stager> columns;
     size_t rows = 0;
   };
 
@@ -45,5 +55,8 @@ class Staging {
   Execution& execution_;
   PerWorker<Local> locals_;
 };
+
+// The segments, and then the rows of a query.
+Segments with_rows_of(QueryRun& query, const Schema& schema, Segments segments);
 
 }  // namespace graft::cache

@@ -14,8 +14,10 @@ constexpr size_t sample_size = 1024;
 double count_distinct(const Segments& segments, uint32_t column, const ColumnRange& range,
                       double values) {
   if (values == 0) return 0;
-  const ColumnData& first = *segments[0]->columns[column].batches[0];
-  if (segments.size() == 1 && first.dictionary) return static_cast<double>(first.dictionary->size);
+  const StoredColumn& first = segments[0]->columns[column];
+  if (segments.size() == 1 && first.dictionary_size != 0) {
+    return static_cast<double>(first.dictionary_size);
+  }
 
   DistinctSketch sketch;
   for (const auto& segment : segments) sketch.merge(segment->columns[column].distinct);
@@ -26,6 +28,22 @@ double count_distinct(const Segments& segments, uint32_t column, const ColumnRan
   // Within the sketch's error of the most there can be, it is likely a key or a dense range.
   const double estimate = std::round(sketch.estimate());
   return estimate >= 0.95 * most ? most : estimate;
+}
+
+// Adds to the entries from `next` on, which are made if this is the first segment.
+void add_usage(const StoredColumn& column, const std::string& name, std::vector<ColumnUsage>& all,
+               size_t& next) {
+  const size_t first = next;
+  for (size_t i = 0; i < column.fields.size(); ++i) {
+    add_usage(column.fields[i], name + "." + column.type.fields()[i].name, all, next);
+  }
+  if (column.fields.empty()) {
+    if (next++ == all.size()) all.push_back({name});
+    for (const std::string_view encoding : column.encodings) {
+      ++all[first].encodings[std::string(encoding)];
+    }
+  }
+  all[first].bytes += column.bytes;
 }
 
 }  // namespace
@@ -45,7 +63,7 @@ ColumnStatistics column_statistics(const Segments& segments, uint32_t column) {
   }
   const ColumnRange range = Zone::of(ranges).any;
   ColumnStatistics statistics{.min = range.min, .max = range.max, .nulls = nulls};
-  if (segments.empty() || !segments[0]->columns[column].batches[0]->type.is_nested()) {
+  if (segments.empty() || !segments[0]->columns[column].type.is_nested()) {
     const double values = static_cast<double>(count_rows(segments)) - nulls;
     statistics.distinct = count_distinct(segments, column, range, values);
   }
@@ -56,7 +74,10 @@ Column column_sample(const Segments& segments, uint32_t column) {
   if (segments.empty()) return nullptr;
   const size_t rows = count_rows(segments);
   const size_t count = std::min(rows, sample_size);
-  ColumnBuilder sample(segments[0]->columns[column].batches[0]->type);
+  const DataType type = segments[0]->columns[column].type;
+  ColumnBuilder sample(type);
+  Column batch;
+  size_t batch_end = 0;
   auto segment = segments.begin();
   size_t rows_before = 0;
   for (size_t i = 0; i < count; ++i) {
@@ -65,10 +86,24 @@ Column column_sample(const Segments& segments, uint32_t column) {
     const size_t row = start + hash_word(hash_word(i)) % (rows * (i + 1) / count - start);
     while (row - rows_before >= (*segment)->shape.rows()) rows_before += (*segment++)->shape.rows();
     const size_t local = row - rows_before;
-    sample.append(*(*segment)->columns[column].batches[local / batch_capacity],
-                  local % batch_capacity);
+    if (row >= batch_end) {
+      batch = (*segment)->columns[column].batch(local / batch_capacity, type);
+      batch_end = row - local % batch_capacity + batch->size;
+    }
+    sample.append(*batch, local % batch_capacity);
   }
   return sample.finish();
+}
+
+std::vector<ColumnUsage> column_usage(const Segments& segments, const Schema& schema) {
+  std::vector<ColumnUsage> all;
+  for (const auto& segment : segments) {
+    size_t next = 0;
+    for (size_t i = 0; i < schema.size(); ++i) {
+      add_usage(segment->columns[i], schema[i].name, all, next);
+    }
+  }
+  return all;
 }
 
 }  // namespace graft::cache

@@ -13,6 +13,7 @@
 #include "graft/algebra/interfaces/source.h"
 #include "graft/algebra/plans/take_over.h"
 #include "graft/runtime/operators/operators.h"
+#include "graft/runtime/operators/scan_request.h"
 #include "graft/runtime/profile.h"
 
 namespace graft {
@@ -54,11 +55,7 @@ std::string locations_of(const Scanner& scanner) {
 }
 
 void run_scan(const ScanExecNode& scan, Context& context, Sink sink) {
-  ScanRequest request{scan.ordinals, scan.filters, context};
-  if (scan.relation->prunes_fields()) {
-    for (const AttributeRef& column : scan.output) request.types.push_back(column->type);
-  }
-  const auto scanner = scan.relation->scan(request);
+  const auto scanner = scan.relation->scan(request_for(scan, context));
   if (context.find<Profile>()) Profile::note(locations_of(*scanner));
   const auto read = [&](Task& task, size_t partition) {
     scanner->read(partition, [&](const Batch& batch) {

@@ -12,6 +12,7 @@
 
 #include "graft/algebra/plans/statement.h"
 #include "graft/algebra/plans/unresolved.h"
+#include "graft/runtime/cache/usage.h"
 #include "graft/session/frame/col.h"
 #include "graft/session/result.h"
 #include "graft/trees/error.h"
@@ -142,6 +143,14 @@ class DataFrame {
   DataFrameWriter write() const;
   // Creates or replaces a temporary view. SQL that reads it is optimized with it as one query.
   void create_view(const std::string& name) const;
+
+  // Keeps the rows in memory from their first use, for every query that contains this frame, until
+  // something that it reads is written to. Both return this frame.
+  DataFrame cache() const;
+  DataFrame uncache() const;
+  bool is_cached() const;
+  // Absent unless it is cached.
+  std::optional<CacheUsage> cache_usage() const;
 
   std::string explain(ExplainMode mode = ExplainMode::simple) const;
   // The plans, phase by phase.

@@ -3,6 +3,7 @@
 #include <absl/strings/match.h>
 
 #include "graft/algebra/plans/extend.h"
+#include "graft/session/cache/matching.h"
 #include "graft/session/frame/deferred.h"
 #include "graft/session/frame/seeds.h"
 #include "graft/session/state.h"
@@ -52,6 +53,7 @@ Frame::Frame(History history, Fragment fragment)
 std::shared_ptr<Frame> Frame::resolve(History history, absl::FunctionRef<Plan(const Job&)> make) {
   const Job job(history.session, nullptr);
   const MemoryBudget::Use budget(history.session->memory);
+  job.catalog().keep_caches_unread();
   Context& context = job.context();
   context.skip_ids_through(history.last_id);
   Tree plan = make(job);
@@ -97,6 +99,10 @@ std::shared_ptr<const Fragment> Frame::fragment() const {
     fragment_ = std::make_shared<const Fragment>(std::move(plan), scope_);
   });
   return fragment_;
+}
+
+Plan Frame::query() const {
+  return cache::with_cached_frames(FragmentUse(fragment(), false), session_->tables.caches());
 }
 
 Expr Frame::bind(const Expr& expr) const {

@@ -40,7 +40,7 @@ class Frame {
   Exprs bind(Exprs exprs) const;
 
   // This frame as part of any other plan or statement.
-  Plan query() const { return FragmentUse(fragment(), false); }
+  Plan query() const;
   Job job() const { return {session_, nullptr}; }
   const std::shared_ptr<SessionState>& session() const { return session_; }
   // Throws unless it is of the same session.

@@ -1,28 +1,42 @@
 // CACHE, UNCACHE and CLEAR CACHE. The TableStore drops a cache when something that it read changes.
 
+#include <algorithm>
 #include <utility>
 
-#include "graft/session/tables/columns.h"
+#include "graft/algebra/plans/catalog_statements.h"
+#include "graft/session/cache/caching.h"
 #include "graft/session/tables/sources.h"
 
 namespace graft::statements {
 namespace {
 
-void fill_cache(const Job& job, const TableKey& key, StoredTable& table) {
-  const CatalogEntry& definition = table.definition;
-  QueryPlans query(job, definition.view ? definition.view
-                                        : scan_of({key.name, definition.relation}, job.context()));
-  table.cache =
-      entry_for(materialize(query, query.schema()),
-                table.columns.empty() ? columns_of(job, query.analyzed()) : table.columns);
-  table.cache_reads = job.catalog().reads();
-  for (const auto& scan : collect(query.analyzed(), Scan, Scope::enter_nested)) {
-    if (const auto place = place_read_by(scan->relation)) table.cache_reads.insert(*place);
+using cache::Cache;
+using cache::CachedPlan;
+
+// Fills the cache that has the query's rows. Returns it if it is new, to be added and named.
+Cache fill_for(const Job& job, const TableKey& key, const Plan& view, const Plan& query) {
+  auto definition = cache::define(job, key.name, query);
+  if (const Cache existing = cache::find(job, definition)) {
+    cache::fill(job, *existing);
+    return nullptr;
   }
+  definition.reads.insert(key.name);
+  definition.address = std::make_shared<RelationAddress>(RelationAddress{.table = key.full_name()});
+  if (const auto* frame = view ? view.as(FragmentUse) : nullptr;
+      frame && std::ranges::none_of(frame->fragment->columns, &ScopedColumn::hidden) &&
+      to_schema(output_of(frame->fragment->plan)) == to_schema(output_of(definition.analyzed))) {
+    definition.frame_plan = frame->fragment->plan;
+  }
+  auto made = std::make_shared<const CachedPlan>(std::move(definition));
+  cache::fill(job, *made);
+  return made;
 }
 
-bool is_in_memory(const StoredTable& table) {
-  return table.cache.relation || dynamic_cast<const MemoryTable*>(table.definition.relation.get());
+Cache cache_of(const Job& job, const TableStore::Found& found) {
+  if (found.table->cache && !found.table->cache->is_dropped()) return found.table->cache;
+  const auto list = job.session().tables.caches().list();
+  if (!list || list->all.empty()) return nullptr;
+  return cache::find(job, cache::define(job, "", UnresolvedRelation(found.key.full_name())));
 }
 
 }  // namespace
@@ -33,10 +47,9 @@ GRAFT_RULE_TO(RunCache, Outcome, .mandatory = true) {
     TableStore& tables = job.session().tables;
     const auto lock = tables.lock_for_change();
     const auto [key, table] = opened(require_table(name, tables), job.session(), job.context());
-    if (is_in_memory(*table)) return Result{};
-    StoredTable cached = *table;
-    fill_cache(job, key, cached);
-    tables.set_cache(key, std::move(cached.cache), std::move(cached.cache_reads));
+    if (dynamic_cast<const MemoryTable*>(table->definition.relation.get())) return Result{};
+    tables.add_cache(
+        key, fill_for(job, key, table->definition.view, UnresolvedRelation(key.full_name())));
     return Result{};
   };
   GRAFT_CASE((name, query), CacheTable(name, query)) {
@@ -46,21 +59,24 @@ GRAFT_RULE_TO(RunCache, Outcome, .mandatory = true) {
     const auto lock = tables.lock_for_change();
     if (tables.at(key)) throw already_exists(name, key);
     StoredTable view = define_view(job, key, query);
-    fill_cache(job, key, view);
+    Cache made = fill_for(job, key, view.definition.view, view.definition.view);
     tables.put(key, std::move(view));
+    tables.add_cache(key, std::move(made));
     return Result{};
   };
   GRAFT_CASE((name, if_exists), UncacheTable(name, if_exists)) {
-    TableStore& tables = context.get<Job>().session().tables;
+    const Job& job = context.get<Job>();
+    TableStore& tables = job.session().tables;
     const auto lock = tables.lock_for_change();
     if (if_exists && !tables.find(name)) return Result{};
-    tables.set_cache(require_table(name, tables).key, {}, {});
+    const Cache found = cache_of(job, require_table(name, tables));
+    tables.caches().drop_if([&](const CachedPlan& cache) { return &cache == found.get(); });
     return Result{};
   };
   GRAFT_CASE((), ClearCache()) {
     TableStore& tables = context.get<Job>().session().tables;
     const auto lock = tables.lock_for_change();
-    for (const auto& [key, table] : tables.all()) tables.set_cache(key, {}, {});
+    tables.caches().drop_if([](const CachedPlan&) { return true; });
     return Result{};
   };
 }

@@ -1,3 +1,4 @@
+#include "graft/session/cache/caching.h"
 #include "graft/session/statements/statements.h"
 
 namespace graft {
@@ -11,6 +12,7 @@ Module session_module() {
                                       RunDrop(), RunCache(), RunInsert(), RunRefresh(),
                                       RunDatabase(), RunShow(), RunDescribe(), RunVariable()}}});
   module.rule(RunColumnCheck(), inside("Operators"));
+  cache::add_listing(module);
   return module;
 }
 

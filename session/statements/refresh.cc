@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "graft/algebra/plans/catalog_statements.h"
+#include "graft/files/stored_relation.h"
 #include "graft/session/statements/statements.h"
 
 namespace graft::statements {
@@ -13,8 +14,9 @@ GRAFT_RULE_TO(RunRefresh, Outcome, .mandatory = true) {
     const auto lock = tables.lock_for_change();
     const auto [key, found] = require_table(name, tables);
     StoredTable table = *found;
-    table.cache = {};
-    table.cache_reads = {};
+    if (const auto* files = dynamic_cast<const StoredRelation*>(table.definition.relation.get())) {
+      tables.drop_caches_at(place_of(files->path()));
+    }
     if (table.source.home != Home::memory && !table.source.name.empty()) table.definition = {};
     tables.put(key, std::move(table));
     return Result{};

@@ -34,8 +34,6 @@ void CatalogChange::put(const TableKey& key, StoredTable table) {
 }
 
 void CatalogChange::put_rows(const TableKey& key, StoredTable table) {
-  table.cache = {};
-  table.cache_reads = {};
   tables_.put(key, std::move(table));
 }
 

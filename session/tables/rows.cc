@@ -118,8 +118,6 @@ void store_rows(const Job& job, StoredTable& table, const Exprs& columns, const 
 
 void fill_new_table(const Job& job, StoredTable& table, const Plan& rows, SaveMode mode) {
   const Exprs& columns = table.columns;
-  table.cache = {};
-  table.cache_reads = {};
   if (table.source.home == Home::memory) {
     const auto empty = MemoryTable::empty(schema_of(columns));
     const auto* values = rows.as(Values);

@@ -1,1 +1,2 @@
 graft_test(cache)
+add_dependencies(cache_test modules)

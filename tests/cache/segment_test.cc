@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "graft/algebra/algebra.h"
+#include "graft/runtime/cache/field_filters.h"
 #include "graft/runtime/cache/segment_scanner.h"
 #include "graft/runtime/cache/staging.h"
 #include "graft/runtime/cache/statistics.h"
@@ -31,6 +32,7 @@ class Backwards final : public Execution, Task {
   void stop_after_this() override {}
   void stop_now() override {}
   bool wants_more() override { return true; }
+  void at_end(std::function<void(Task&)>) override {}
 
   size_t morsel_ = 0;
 };
@@ -88,7 +90,7 @@ TEST(Segment, KeepsRowsOfEveryTypeInOrder) {
     const Segments segments = store(pieces);
     pieces.clear();
     EXPECT_TRUE(scan(segments) == expected) << to_string(type);
-    EXPECT_EQ(batches_of(segments)[0]->size, batch_capacity);
+    EXPECT_EQ(segments[0]->columns[0].batch(0, type)->size, batch_capacity);
     EXPECT_EQ(column_statistics(segments, 0).nulls,
               std::ranges::count_if(expected, &Value::is_null));
   }
@@ -135,6 +137,68 @@ TEST(Segment, OtherStringsLieEndToEnd) {
       ASSERT_TRUE(text.data() == std::exchange(next, next + text.size()));
     }
   }
+}
+
+TEST(Segment, EachPartitionChoosesWhetherItHasRuns) {
+  test::RandomData random(3);
+  for (const DataType type : test::scalar_types()) {
+    if (type.is(TypeId::null)) continue;
+    const Values values = random.values(type, 8192);
+    const Segments segments =
+        store(20'000, [&](int64_t row) { return values[row < 8192 ? row : row / 100]; });
+    const auto& encodings = segments[0]->columns[0].encodings;
+    EXPECT_NE(encodings[0], "run-length") << to_string(type);
+    EXPECT_EQ(encodings[1], "run-length") << to_string(type);
+  }
+}
+
+TEST(Segment, RunsKeepTheSignOfZeroAndStringsWithoutADictionary) {
+  store(9000, [](int64_t row) { return row / 50 % 2 == 0 ? 0.0 : -0.0; });
+  const Segments segments = store(100'000, [](int64_t row) {
+    return fmt::format("{:x}", hash_word(row < 70'000 ? row : row / 100));
+  });
+  EXPECT_EQ(segments[0]->columns[0].encodings.back(), "run-length");
+}
+
+TEST(Segment, TextIsKeptAsWords) {
+  const std::array words = {"carefully ", "größere ", "accounts, ", "pneumonoultramicroscopic "};
+  size_t bytes = 0;
+  const Segments segments = store(70'000, [&](int64_t row) -> Value {
+    if (row % 1000 == 0) return Value::null(TypeId::string);
+    std::string text = row % 999 == 0 ? "" : fmt::format("{} ", row);
+    // Some are just as long as a byte can say, or longer.
+    for (int64_t i = 0; i < (row % 997 == 0 ? 90 : row % 12); ++i) text += words[(row + i) % 4];
+    if (row % 501 == 0) text.resize(255 * (1 + row % 2), '\0');
+    bytes += text.size();
+    return text;
+  });
+  EXPECT_EQ(segments[0]->columns[0].encodings[0], "words");
+  EXPECT_LT(segments[0]->bytes, bytes / 2);
+  EXPECT_EQ(column_sample(segments, 0)->size, 1024U);
+}
+
+TEST(Segment, FieldsAreColumnsThatSkipBatches) {
+  const DataType type = DataType::structure({{"x", TypeId::bigint}, {"label", TypeId::string}});
+  const Segments segments = store(50'000, [&](int64_t row) {
+    return row == 9 ? Value::null(type) : Value::of_parts(type, Values{row, row % 2 ? "a" : "b"});
+  });
+  const StoredColumn& stored = segments[0]->columns[0];
+  EXPECT_EQ(stored.fields[0].encodings[0], "bit-packed");
+  EXPECT_EQ(stored.fields[1].encodings[0], "dictionary");
+  EXPECT_EQ(stored.batch(0, DataType::structure({type.fields()[1]}))->children.size(), 1U);
+  const Expr x = GetField(InputColumn(0, type), 0);
+  for (const Expr& filter : Exprs{EqualTo(x, Literal(int64_t{20'000})), IsNull(x)}) {
+    EXPECT_EQ(scan(segments, with_fields_as_columns({filter}, {{"c", type}})).size(),
+              batch_capacity);
+  }
+}
+
+TEST(Segment, AUserDefinedTypeHasNoMinimumOrMaximum) {
+  const DataType type = DataType::named("descending", TypeId::bigint);
+  const Segments segments = store(9000, [&](int64_t row) { return Value::of_integer(type, row); });
+  EXPECT_EQ(segments[0]->columns[0].encodings[0], "bit-packed");
+  const Expr filter = LessThan(InputColumn(0, type), Literal(Value::of_integer(type, 5)));
+  EXPECT_EQ(scan(segments, {filter}).size(), 9000U);
 }
 
 TEST(Segment, FiltersSkipBatches) {

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol
 
+from tools.bench import cache
 from tools.bench.api import suite as api
 from tools.bench.engines import QueryError
 from tools.bench.sources import suite as sources
@@ -20,7 +21,13 @@ class SuiteModule(Protocol):
         """Prints its figures, and yields a line for each wrong answer."""
 
 
-SUITES: dict[str, SuiteModule] = {"tpch": tpc, "tpcds": tpc, "sources": sources, "api": api}
+SUITES: dict[str, SuiteModule] = {
+    "tpch": tpc,
+    "tpcds": tpc,
+    "sources": sources,
+    "api": api,
+    "cache": cache,
+}
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -1,0 +1,189 @@
+#include "graft/runtime/cache/words.h"
+
+#include <algorithm>
+#include <cstring>
+#include <functional>
+#include <utility>
+
+#include "graft/runtime/cache/packing.h"
+
+namespace graft::cache {
+namespace {
+
+constexpr size_t max_words = 8192;
+constexpr size_t min_text_bytes = size_t{1} << 20;
+// A batch is expanded whole, which should stay within a few MiB.
+constexpr size_t max_average_bytes = 1024;
+constexpr size_t sample_bytes = size_t{1} << 20;
+// A size is a series of bytes to add up, of which all but the last are this.
+constexpr uint8_t continued = UINT8_MAX;
+
+bool is_digit(char c) { return static_cast<uint8_t>(c - '0') < 10; }
+bool is_letter(char c) {
+  return static_cast<uint8_t>((c | 0x20) - 'a') < 26 || static_cast<uint8_t>(c) >= 0x80;
+}
+
+template <class T>
+std::shared_ptr<T[]> copy_of(std::span<const T> values) {
+  auto copy = allocate<T>(values.size());
+  std::ranges::copy(values, copy.get());
+  return copy;
+}
+
+// The strings lie end to end in one series of codes, so that expanding has no branch for each row.
+struct Words final : CompressedBatch {
+  Column expand() const override {
+    auto column = new_column(type, rows);
+    auto text = allocate<char>(text_bytes);
+    char* out = text.get();
+    const Word* table = words.get();
+#pragma GCC unroll 4
+    for (const uint16_t code : std::span(codes.get(), code_count)) {
+      const Word& word = table[code];
+      const size_t size = word.size;
+      std::memcpy(out, &word, sizeof word);
+      out += size;
+    }
+
+    const char* start = text.get();
+    const uint8_t* next_size = sizes.get();
+    for (StringRef& slot : std::span(column->allocate_data<StringRef>(rows), rows)) {
+      size_t size = *next_size;
+      while (*next_size++ == continued) size += *next_size;
+      new (&slot) StringRef({start, size});
+      start += size;
+    }
+    column->owners.push_back(std::move(text));
+    column->nulls = nulls.get();
+    if (nulls) column->owners.push_back(nulls);
+    return column;
+  }
+
+  size_t bytes() const override {
+    return code_count * sizeof(uint16_t) + size_bytes + (nulls ? rows : 0);
+  }
+
+  DataType type;
+  size_t rows = 0;
+  size_t text_bytes = 0;
+  size_t code_count = 0;
+  size_t size_bytes = 0;
+  std::shared_ptr<Word[]> words;
+  std::shared_ptr<uint16_t[]> codes;
+  std::shared_ptr<uint8_t[]> sizes;
+  std::shared_ptr<uint8_t[]> nulls;
+};
+
+// Calls visit(text) for one row in every `step`, unless it is NULL.
+void for_every(size_t step, std::span<const Column> pieces, const auto& visit) {
+  size_t row = 0;
+  for (const Column& piece : pieces) {
+    const ColumnData& strings = piece->dictionary ? *piece->dictionary : *piece;
+    for (; row < piece->size; row += step) {
+      if (piece->is_null(row)) continue;
+      visit(strings.slots<StringRef>()[piece->dictionary ? piece->code(row) : row].view());
+    }
+    row -= piece->size;
+  }
+}
+
+}  // namespace
+
+Word Word::first_of(std::string_view text) {
+  Word word;
+  const size_t most = std::min(text.size(), word.text.size());
+  size_t size = 0;
+  if (is_digit(text[0])) {
+    while (size < std::min<size_t>(most, 3) && is_digit(text[size])) ++size;
+  } else {
+    while (size < most && is_letter(text[size])) ++size;
+  }
+  if (size < most && !is_letter(text[size]) && !is_digit(text[size])) ++size;
+  word.size = text.copy(word.text.data(), size);
+  return word;
+}
+
+std::unique_ptr<WordTable> WordTable::of(std::span<const Column> pieces) {
+  constexpr size_t first_step = 61;
+  size_t strings = 0;
+  size_t bytes = 0;
+  for_every(first_step, pieces, [&](std::string_view text) {
+    strings += first_step;
+    bytes += first_step * text.size();
+  });
+  if (bytes < min_text_bytes || bytes > strings * max_average_bytes) return nullptr;
+
+  std::vector<std::string_view> sample;
+  for_every(std::max<size_t>(bytes / sample_bytes, 4) | 1, pieces,
+            [&](std::string_view text) { sample.push_back(text.substr(0, max_average_bytes)); });
+  auto table = std::make_unique<WordTable>();
+  table->learn(sample);
+
+  std::vector<uint16_t> codes;
+  size_t sampled = 0;
+  for (const std::string_view text : sample) {
+    table->encode(text, codes);
+    sampled += text.size();
+  }
+  return 2 * codes.size() * sizeof(uint16_t) <= sampled ? std::move(table) : nullptr;
+}
+
+void WordTable::learn(std::span<const std::string_view> sample) {
+  absl::flat_hash_map<Word, size_t, Hash> counts;
+  for (std::string_view text : sample) {
+    while (!text.empty()) {
+      const Word word = Word::first_of(text);
+      if (word.size > 1) ++counts[word];
+      text.remove_prefix(word.size);
+    }
+  }
+  // The most common come first, and so share cache lines.
+  std::vector<std::pair<Word, size_t>> common(counts.begin(), counts.end());
+  std::erase_if(common, [](const auto& entry) { return entry.second == 1; });
+  std::ranges::sort(common, std::greater(),
+                    [](const auto& entry) { return std::tie(entry.second, entry.first.text); });
+  common.resize(std::min(common.size(), max_words));
+
+  words_ = allocate<Word>(first_word + common.size());
+  for (size_t byte = 0; byte < first_word; ++byte) words_[byte] = {{static_cast<char>(byte)}, 1};
+  for (uint16_t code = first_word; const auto& [word, count] : common) {
+    words_[code] = word;
+    codes_.emplace(word, code++);
+  }
+}
+
+void WordTable::encode(std::string_view text, std::vector<uint16_t>& out) const {
+  while (!text.empty()) {
+    const Word word = Word::first_of(text);
+    if (const auto found = codes_.find(word); found != codes_.end()) {
+      out.push_back(found->second);
+    } else {
+      for (const char byte : text.substr(0, word.size)) out.push_back(static_cast<uint8_t>(byte));
+    }
+    text.remove_prefix(word.size);
+  }
+}
+
+std::unique_ptr<CompressedBatch> WordTable::compress(const ColumnData& plain) const {
+  auto batch = std::make_unique<Words>();
+  std::vector<uint16_t> codes;
+  std::vector<uint8_t> sizes;
+  for (size_t row = 0; row < plain.size; ++row) {
+    const std::string_view text = plain.is_null(row) ? "" : plain.slots<StringRef>()[row].view();
+    encode(text, codes);
+    sizes.insert(sizes.end(), text.size() / continued, continued);
+    sizes.push_back(text.size() % continued);
+    batch->text_bytes += text.size();
+  }
+  batch->type = plain.type;
+  batch->rows = plain.size;
+  batch->code_count = codes.size();
+  batch->size_bytes = sizes.size();
+  batch->words = words_;
+  batch->codes = copy_of<uint16_t>(codes);
+  batch->sizes = copy_of<uint8_t>(sizes);
+  if (plain.nulls) batch->nulls = copy_of<uint8_t>({plain.nulls, plain.size});
+  return batch;
+}
+
+}  // namespace graft::cache
