@@ -38,8 +38,20 @@ DataFrame through(const DataFrame& rows, const Schema& output, Procedure::Start 
 // Shares the rows out by their first column.
 DataFrame by_key(const DataFrame& pairs);
 
+// Passes objects on a few batches at a time, however many one call of a function gives.
 template <class T>
-void append(std::vector<T>& all, std::ranges::range auto&& more) {
+struct Outbox {
+  const Take<T>& take;
+  std::vector<T> objects{};
+
+  void push_back(T object) {
+    objects.push_back(std::move(object));
+    if (objects.size() >= 2 * batch_capacity) flush();
+  }
+  void flush() { take(std::exchange(objects, {})); }
+};
+
+void append(auto& all, std::ranges::range auto&& more) {
   for (auto&& one : more) {
     if constexpr (std::is_lvalue_reference_v<decltype(more)> ||
                   std::ranges::view<std::remove_cvref_t<decltype(more)>>) {
@@ -85,11 +97,11 @@ class Dataset {
   auto map(F f) const {
     using U = std::decay_t<std::invoke_result_t<F, T>>;
     return each<U>(
-        [f](T&& object, std::vector<U>& out) { out.push_back(std::invoke(f, std::move(object))); });
+        [f](T&& object, auto& out) { out.push_back(std::invoke(f, std::move(object))); });
   }
   template <std::predicate<const T&> F>
   Dataset filter(F keeps) const {
-    return each<T>([keeps](T&& object, std::vector<T>& out) {
+    return each<T>([keeps](T&& object, auto& out) {
       if (std::invoke(keeps, std::as_const(object))) out.push_back(std::move(object));
     });
   }
@@ -97,9 +109,8 @@ class Dataset {
   template <std::invocable<const T&> F>
   auto flat_map(F f) const {
     using U = std::ranges::range_value_t<std::invoke_result_t<F, const T&>>;
-    return each<U>([f](T&& object, std::vector<U>& out) {
-      native::append(out, std::invoke(f, std::as_const(object)));
-    });
+    return each<U>(
+        [f](T&& object, auto& out) { native::append(out, std::invoke(f, std::as_const(object))); });
   }
   // `f` takes the std::vector<T> of a partition that has rows, and gives another vector.
   template <std::invocable<std::vector<T>> F>
@@ -165,13 +176,10 @@ class Dataset {
   Dataset<U> each(auto step) const {
     return {source_, [steps = steps_, step](native::Take<U> take) {
               return steps([step, take = std::move(take)](std::vector<T> objects) {
-                std::vector<U> out;
-                out.reserve(objects.size());
-                for (auto&& object : objects) {
-                  step(std::move(object), out);
-                  if (out.size() >= 2 * batch_capacity) take(std::exchange(out, {}));
-                }
-                take(std::move(out));
+                native::Outbox<U> out{take};
+                out.objects.reserve(objects.size());
+                for (auto&& object : objects) step(std::move(object), out);
+                out.flush();
               });
             }};
   }

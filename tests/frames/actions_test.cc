@@ -86,6 +86,16 @@ TEST_F(Frames, CancelsOneQueryAndNoOther) {
   EXPECT_EQ(rows, 5'000'000);
 }
 
+TEST_F(Frames, CancelsWithinOneObjectsRange) {
+  std::stop_source stop;
+  const CancelScope scope(stop.get_token());
+  const auto many = session.range(1).as<int64_t>().flat_map([&](int64_t first) {
+    stop.request_stop();
+    return std::views::iota(first, endless);
+  });
+  EXPECT_EQ(failure([&] { many.frame().count(); }), "QUERY_CANCELLED");
+}
+
 TEST_F(Frames, ThreadsShareASessionAndItsFrames) {
   const auto numbers = session.range(50'000);
   std::vector<std::jthread> threads;
