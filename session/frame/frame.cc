@@ -190,7 +190,7 @@ DataFrame Frame::join(const Frame& right,
   }
   const Lineage lineage = derive({lineage_, Renumbered(from, to, right.lineage_)});
   const History history{session_, lineage, copy->last_id_};
-  const Plan plan = make(Frame(history, {Plan(), std::move(scope)}), input(), copy->input());
+  Plan plan = make(Frame(history, {Plan(), std::move(scope)}), input(), copy->input());
   return DataFrame(resolve(history, [&](const Job&) { return plan; }));
 }
 
