@@ -45,6 +45,10 @@ HWY_INLINE uint64_t find(const uint8_t* bytes, uint8_t a) { return find(bytes, a
 
 // Set from each opening quote up to its closing one.
 HWY_INLINE uint64_t between(uint64_t quotes) {
+  if constexpr (HWY_TARGET <= HWY_AVX2) {
+    const hn::Full128<uint64_t> d;
+    return hn::GetLane(hn::CLMulLower(hn::Set(d, quotes), hn::Set(d, ~uint64_t{0})));
+  }
   HWY_UNROLL(6)
   for (int shift = 1; shift < 64; shift *= 2) quotes ^= quotes << shift;
   return quotes;
@@ -92,7 +96,7 @@ void find_structure(const char* text, uint32_t begin, uint32_t end, const Dialec
                     Structure& result) {
   const uint8_t separator = dialect.separator[0];
   const uint8_t quote = dialect.quote;
-  const uint8_t escape = dialect.escape == dialect.quote ? no_character : dialect.escape;
+  const uint8_t escape = dialect.escape;
   const uint8_t line_end = dialect.line_end.empty() ? '\n' : dialect.line_end[0];
   const uint8_t other_line_end = dialect.line_end.empty() ? '\r' : line_end;
   const uint64_t one_line = dialect.quotes_span_lines ? 0 : ~uint64_t{0};
@@ -117,9 +121,10 @@ void find_structure(const char* text, uint32_t begin, uint32_t end, const Dialec
       const uint64_t opening = quotes & inside;
       const uint64_t closing = quotes & ~inside;
       const uint64_t after_closing = closing << 1 | was_closing;
-      const uint64_t odd = wanted & ((opening & ~(ends << 1 | was_end | after_closing)) |
-                                     (after_closing & ~(ends | quotes)) |
-                                     (inside & (find(bytes, escape) | (lines & one_line))));
+      const uint64_t escapes = escape == quote ? 0 : find(bytes, escape);
+      const uint64_t odd =
+          wanted & ((opening & ~(ends << 1 | was_end | after_closing)) |
+                    (after_closing & ~(ends | quotes)) | (inside & (escapes | (lines & one_line))));
       found.is_cut_short = odd != 0;
       found.has_doubled_quotes |= (opening & after_closing) != 0;
       wanted &= below_lowest(odd) & ~inside;

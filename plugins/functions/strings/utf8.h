@@ -19,19 +19,30 @@ inline bool is_ascii(std::string_view text) {
   return (bits & 0x80) == 0;
 }
 
-// How many characters start in the eight bytes from `bytes` on.
-inline size_t starts_in_word(const char* bytes) {
-  uint64_t word = 0;
+// How many characters start in the word at `bytes`, but for its first `skipped` bytes.
+template <class Word = uint64_t>
+size_t starts_in_word(const char* bytes, size_t skipped = 0) {
+  Word word = 0;
   std::memcpy(&word, bytes, sizeof word);
-  return __builtin_popcountll((~word | word << 1) & 0x8080'8080'8080'8080);
+  const uint64_t starts = static_cast<Word>(~word | word << 1) & 0x8080'8080'8080'8080;
+  return __builtin_popcountll(starts >> 8 * skipped);
 }
 
 inline size_t count_characters(std::string_view text) {
+  const size_t size = text.size();
   size_t count = 0;
+  if (size < 4) {
+    for (const char byte : text) count += is_continuation(byte) ? 0 : 1;
+    return count;
+  }
+  // The last word overlaps the one before it.
+  if (size <= 8) {
+    return starts_in_word<uint32_t>(&text.front()) +
+           starts_in_word<uint32_t>(&text[size - 4], 8 - size);
+  }
   size_t at = 0;
-  for (; at + 8 <= text.size(); at += 8) count += starts_in_word(&text[at]);
-  for (; at < text.size(); ++at) count += is_continuation(text[at]) ? 0 : 1;
-  return count;
+  for (; at + 8 < size; at += 8) count += starts_in_word(&text[at]);
+  return count + starts_in_word(&text[size - 8], at + 8 - size);
 }
 
 // The first `count` characters, or all that there are.
