@@ -1,12 +1,14 @@
 // What a view keeps of its query.
 
 #include <absl/strings/ascii.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 
 #include "graft/algebra/plans/catalog_statements.h"
 #include "graft/session/tables/catalog_change.h"
 #include "graft/session/tables/sources.h"
+#include "graft/session/tables/table_text.h"
 #include "graft/session/warehouse/definitions.h"
 
 namespace graft::statements {
@@ -94,6 +96,31 @@ StoredTable view_of(const Plan& query, const std::string& database,
   return view;
 }
 
+// As in Spark, `*` stays the columns that it is now, by name. Otherwise a table that gained or
+// reordered its columns would break the view, or swap those that the view renames.
+Plan with_pinned_columns(const Ref<WrittenViewKind>& view, bool pins_text,
+                         absl::FunctionRef<Plan(const Plan&)> analyze) {
+  const bool renames = !view->columns_text.empty();
+  const Plan query = renames ? view->query.as(SubqueryAlias)->child : view->query;
+  if (!query.is(UnresolvedRelation) && collect(query, Star).empty()) return view;
+  const Plan analyzed = analyze(query);
+  Exprs columns;
+  std::vector<std::string> texts;
+  absl::flat_hash_set<std::string> seen;
+  for (const AttributeRef& column : output_of(analyzed)) {
+    if (!seen.insert(absl::AsciiStrToLower(column->name)).second) return view;
+    columns.push_back(UnresolvedColumn(NameParts{column->name}));
+    texts.push_back(name_text(column->name, Quoting::always));
+  }
+  if (columns.empty()) return view;
+  Plan pinned = Select(false, std::move(columns), {}, Expr(), {}, query);
+  if (renames) pinned = Ref<SubqueryAliasKind>(view->query).with(SubqueryAlias.child = pinned);
+  const std::string text =
+      pins_text ? fmt::format("SELECT {} FROM ({})", fmt::join(texts, ", "), view->query_text)
+                : view->query_text;
+  return view.with(WrittenView.query = pinned, WrittenView.query_text = text);
+}
+
 }  // namespace
 
 StoredTable define_view(const Job& job, const TableKey& key, const Plan& query) {
@@ -104,10 +131,13 @@ StoredTable define_view(const Job& job, const TableKey& key, const Plan& query) 
   context.provide<const Catalog>(catalog);
   if (is_durable(job, key)) context.provide<const SessionValues>(values);
   const auto analysis = job.session().registry.require_phase(phases::analysis);
+  const auto analyze = [&](const Plan& plan) { return Plan(analysis->run(plan, context)); };
   const auto* written = query.as(WrittenView);
-  const Plan analyzed(analysis->run(written ? written->query : query, context));
-  require_distinct_names(to_schema(output_of(analyzed)));
-  return view_of(query, tables.current_database(), [&](const TableName& name) {
+  require_distinct_names(to_schema(output_of(analyze(written ? written->query : query))));
+  const Plan pinned =
+      written ? with_pinned_columns(Ref<WrittenViewKind>(query), is_durable(job, key), analyze)
+              : query;
+  return view_of(pinned, tables.current_database(), [&](const TableName& name) {
     const auto found = tables.find(name);
     return found ? found->key.full_name() : name;
   });

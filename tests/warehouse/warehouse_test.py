@@ -145,11 +145,12 @@ class Warehouse(CommandTest):
         self.assert_fails(sql, "EXECUTE IMMEDIATE 'CREATE VIEW v AS SELECT ?' USING 1", "UNBOUND")
         self.assertEqual(sql("CREATE VIEW v AS SELECT 2", "FROM v"), ["2"])
 
-    def test_a_view_that_no_longer_fits_its_table_is_named(self):
+    def test_a_star_in_a_view_stays_the_columns_that_it_was(self):
         sql = self.open()
         sql("CREATE TABLE t (a INT)", "CREATE VIEW v (x) AS SELECT * FROM t")
-        sql("ALTER TABLE t ADD COLUMNS (b INT)")
-        self.assert_fails(sql, "FROM v", "`v` lists 1 names for 2 columns")
+        sql("CREATE OR REPLACE TABLE t AS SELECT 2 b, 1 a")
+        self.assert_rows(sql, "FROM v", "1")
+        self.assert_rows(self.open(), "FROM v", "1")
 
     def test_a_broken_table_troubles_no_other_and_can_be_dropped(self):
         broken = ["no_files", "no_plugin", "cut", "no_text", "external"]
