@@ -81,12 +81,6 @@ void write(const Job& job, const StoredTable& table, const Exprs& columns, const
 
 void store_in_source(const Job& job, StoredTable& table, const Exprs& columns,
                      const NewRows& change) {
-  // A new folder of that very name would hide the files that match.
-  if (is_over_glob(job, table)) {
-    throw Error("UNSUPPORTED_INSERT.NOT_ALLOWED",
-                fmt::format("Cannot write to {}: it is a pattern, not a folder.",
-                            table.source.options.at("path")));
-  }
   WriteRequest request{.mode = change.overwrite ? SaveMode::overwrite : SaveMode::append,
                        .dynamic = change.dynamic,
                        .into_table = true};

@@ -156,7 +156,8 @@ TEST_F(Caching, RandomValuesAndTheClockStayWithTheirFrame) {
     EXPECT_EQ(lines(session.sql("FROM v")), rows);
     EXPECT_TRUE(usage_of(frame).pinned);
     EXPECT_NE(lines(session.frame(text)), rows);
-    EXPECT_NE(lines(frame.uncache()), rows);
+    // A frame keeps its seed, but not its time.
+    EXPECT_EQ(lines(frame.uncache()) == rows, frame.schema()[1].type.is(TypeId::float64));
   }
 }
 

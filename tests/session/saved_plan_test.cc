@@ -102,7 +102,7 @@ TEST_F(SavedPlans, SayWhatTheSessionLacks) {
   EXPECT_THAT([&] { load_plan(session_.start(), json).analyzed(); },
               fails_to_load("starts from its physical plan"));
   session_.sql("DROP TABLE t");
-  EXPECT_THAT([&] { run(json); }, fails_to_load("there is no table `t`"));
+  EXPECT_THAT([&] { run(json); }, fails_to_load("there is no table `spark_catalog.default.t`"));
   session_.sql("CREATE TABLE t (a INT, b BIGINT, other STRING)");
   EXPECT_THAT([&] { run(json); }, fails_to_load("as column 3 of t, which has other string there"));
 }

@@ -14,11 +14,14 @@ namespace {
 
 using Shape = PatternInfo::Form;
 
-// Expressions that fail for some value, and tests that keep that value from them.
-constexpr std::array<std::pair<TypeId, const char*>, 6> guarded_forms{{
+// Expressions that fail for some value, and tests that keep that value from them. The planner puts
+// a test that cannot fail first wherever it stands, so only one that can shows a wrong order.
+constexpr std::array<std::pair<TypeId, const char*>, 8> guarded_forms{{
     {TypeId::boolean, "($0 <> 0)"},
     {TypeId::boolean, "($0 > 0)"},
     {TypeId::boolean, "($0 = 0)"},
+    {TypeId::boolean, "(abs($0) > 0)"},
+    {TypeId::boolean, "((-$0) <> 0)"},
     {TypeId::boolean, "((6 % $0) = 0)"},
     {TypeId::boolean, "((6 % $0) < 1)"},
     {TypeId::integer, "(6 % $0)"},

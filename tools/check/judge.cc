@@ -218,6 +218,15 @@ bool Judge::answer_is_excused(const Trial& trial, const Difference& difference) 
   const Answer plain = start(sql, setup_.optional_rules, false).answer();
   if (!plain.error && same_rows(plain, difference.on, sql.expectation)) return true;
 
+  // The order of a union's inputs is open too, and no order of the tables' rows shows it.
+  bool is_arbitrary = false;
+  bool has_union = false;
+  each_term(trial.query, [&](const Term& term) {
+    is_arbitrary |= term.trust == Trust::arbitrary;
+    has_union |= term.role == Role::set_operation || term.role == Role::common_table;
+  });
+  if (is_arbitrary && has_union) return true;
+
   Trial shuffled = trial;
   Random random(0);
   for (int order = 0; order < row_orders; ++order) {
