@@ -40,8 +40,11 @@ void ask_for_huge_pages(void* start, size_t bytes) {
   mi_arena_id_t arena{};
   if (mi_reserve_os_memory_ex(size, /*commit=*/true, /*allow_large=*/false, /*exclusive=*/false,
                               &arena) == 0) {
-    void* start = mi_arena_area(arena, &size);
-    ask_for_huge_pages(start, size);
+    // Not at its start, which a small job touches only here and there: each touch would clear 2
+    // MiB.
+    constexpr size_t sparse = 96 * mebibyte;
+    auto* start = static_cast<std::byte*>(mi_arena_area(arena, &size));
+    ask_for_huge_pages(start + sparse, size - sparse);
   }
 }
 

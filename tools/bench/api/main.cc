@@ -60,7 +60,10 @@ int64_t by_hand(std::span<const Visit> visits, size_t threads) {
         int64_t sum = 0;
         const size_t end = visits.size() * (t + 1) / threads;
         for (size_t i = visits.size() * t / threads; i < end; ++i) {
-          sum += visits[i].cents * static_cast<int64_t>(visits[i].age < 40);
+          // A mask that the compiler cannot turn back into a branch, which would be mispredicted.
+          int64_t mask = -static_cast<int64_t>(visits[i].age < 40);
+          asm("" : "+r"(mask));
+          sum += visits[i].cents & mask;
         }
         sums[t] = sum;
       });
