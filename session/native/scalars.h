@@ -31,7 +31,14 @@ struct InSlots : Codec {
   static Column write(DataType type, size_t size, auto get) {
     auto column = new_column(type, size);
     Slot* __restrict slots = column->allocate_data<Slot>(size);
-    for (size_t i = 0; i < size; ++i) slots[i] = Codec::store(get(i));
+    // Objects come from main memory faster in several streams than in one. Values that are
+    // computed, as a lambda's are, keep their order.
+    constexpr size_t streams = 4;
+    const size_t each = std::is_reference_v<decltype(get(0))> ? size / streams : 0;
+    for (size_t i = 0; i < each; ++i) {
+      for (size_t k = 0; k < streams; ++k) slots[k * each + i] = Codec::store(get(k * each + i));
+    }
+    for (size_t i = each * streams; i < size; ++i) slots[i] = Codec::store(get(i));
     return column;
   }
   struct Reader {

@@ -51,6 +51,15 @@ TEST_F(Frames, AnActionReadsTablesAndTheClockAsTheyAreThen) {
   EXPECT_NE(lines(now), first);
 }
 
+TEST_F(Frames, AFrameOfACachedViewOutlivesTheCache) {
+  session.sql("CREATE TABLE t AS SELECT 1 a");
+  session.sql("CREATE VIEW v AS SELECT a + 1 b FROM t");
+  session.sql("CACHE TABLE v");
+  const auto rows = session.table("v");
+  session.sql("INSERT INTO t VALUES (2)");
+  EXPECT_EQ(sorted(rows), (Lines{"2", "3"}));
+}
+
 TEST_F(Frames, StreamsInOrder) {
   int64_t expected = 0;
   for (const Batch& batch : session.range(3'000'000).where(col("id") % 2 == 0).stream()) {
