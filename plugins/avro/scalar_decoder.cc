@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "graft/algebra/data/calendar.h"
+#include "graft/algebra/data/power_of_ten.h"
 #include "graft/plugins/avro/fault.h"
 #include "graft/plugins/avro/sql_types.h"
 
@@ -97,15 +98,11 @@ std::string_view read_bytes(Input& in, const Type& type) {
   return type.kind == Kind::fixed ? in.take(type.size) : in.read_bytes();
 }
 
-Int128 power_of_ten(int64_t exponent) {
-  return exponent == 0 ? 1 : 10 * power_of_ten(exponent - 1);
-}
-
 // Big-endian two's complement, of any length.
 Step decimal_decoder(const Type& written, const Type& meant, const Target& target) {
   const DataType wanted = target.column.type();
-  const int64_t more_places = wanted.scale() - meant.scale;
-  if (!meant.is_decimal() || more_places < 0) return nullptr;
+  if (!meant.is_decimal() || meant.scale < 0 || meant.scale > wanted.scale()) return nullptr;
+  const int more_places = wanted.scale() - static_cast<int>(meant.scale);
   const auto read = [&written, target, factor = power_of_ten(more_places),
                      limit = power_of_ten(wanted.precision() - more_places)](Input& in) {
     const std::string_view bytes = read_bytes(in, written);

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "graft/algebra/data/calendar.h"
+#include "graft/algebra/data/power_of_ten.h"
 
 namespace graft::postgres {
 namespace {
@@ -15,12 +16,6 @@ using database::unreadable_value;
 
 constexpr int64_t epoch_days = days_since_epoch({2000, 1, 1});
 constexpr size_t copy_signature_size = 11;
-
-constexpr auto powers_of_ten = [] {
-  std::array<Int128, DataType::max_precision + 1> powers{1};
-  for (size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
-  return powers;
-}();
 
 [[noreturn]] void throw_damaged() {
   throw Error("FAILED_JDBC.CONNECTION", "PostgreSQL sent a damaged row.");
@@ -62,14 +57,14 @@ Int128 unscaled(Reader in, DataType type, const Field& field) {
     const int digit = in.take<uint16_t>();
     if (digit == 0) continue;
     const int room = type.precision() - exponent;
-    if (room < 4 && (room <= 0 || digit >= powers_of_ten[room])) {
+    if (room < 4 && (room <= 0 || digit >= power_of_ten(room))) {
       throw unreadable_value(field, "a number with too many digits before the point");
     }
     if (exponent >= 0) {
-      total += digit * powers_of_ten[exponent];
+      total += digit * power_of_ten(exponent);
       continue;
     }
-    const int divisor = static_cast<int>(powers_of_ten[std::min(-exponent, 4)]);
+    const int divisor = static_cast<int>(power_of_ten(std::min(-exponent, 4)));
     if (digit % divisor != 0) {
       throw unreadable_value(field, "a number with too many digits after the point");
     }

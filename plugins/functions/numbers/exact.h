@@ -5,19 +5,9 @@
 #include <array>
 #include <cstdint>
 
-#include "graft/algebra/data/type.h"
+#include "graft/algebra/data/power_of_ten.h"
 
 namespace graft::functions {
-
-// For 0 to 38.
-inline Int128 power_of_ten(int exponent) {
-  static constexpr auto powers = [] {
-    std::array<Int128, DataType::max_precision + 1> powers{1};
-    for (size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
-    return powers;
-  }();
-  return powers[exponent];
-}
 
 inline Int128 largest_unscaled(DataType decimal) { return power_of_ten(decimal.precision()) - 1; }
 
