@@ -66,7 +66,10 @@ class PostgresDialect final : public Dialect {
     }
     // A sum of floats that overflows is an error here, and infinite in Spark.
     if (!operand.is_numeric() || operand.is_floating()) return {};
-    if (function == "sum") return operand.is_integral() ? "CAST(SUM({0}) AS bigint)" : "SUM({0})";
+    if (function == "sum") {
+      // Through text, so that a column that has since got fractions fails and is not rounded.
+      return operand.is_integral() ? "CAST(CAST(SUM({0}) AS text) AS bigint)" : "SUM({0})";
+    }
     if (function != "avg") return {};
     if (operand.is_integral()) return "CAST(SUM({0}) AS double precision) / COUNT({0})";
     // Its own AVG rounds to about 16 digits.

@@ -209,3 +209,5 @@ class Types(DatabaseTest):
         server().sql("ALTER TABLE altered ALTER a TYPE real")
         self.fails("FROM altered", "SCHEMA_CHANGED")
         self.fails("FROM altered WHERE a > 0", "SCHEMA_CHANGED")
+        server().sql("UPDATE altered SET a = 2.4")
+        self.fails("SELECT sum(a) FROM altered", "2.4")
