@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <mutex>
-#include <shared_mutex>
 #include <utility>
 #include <vector>
 
@@ -15,7 +14,7 @@ namespace graft {
 namespace {
 
 struct Reclaimers {
-  std::shared_mutex mutex;
+  std::mutex mutex;
   std::vector<const Reclaimer*> all;
 };
 
@@ -41,7 +40,8 @@ bool Reclaimer::reclaim(const MemoryBudget& budget, size_t bytes) {
   thread_local bool is_reclaiming = false;
   if (std::exchange(is_reclaiming, true)) return false;
   const absl::Cleanup done = [] { is_reclaiming = false; };
-  const std::shared_lock lock(reclaimers().mutex);
+  // One at a time: two would each take the other's hold on a cache for a query's, and free nothing.
+  const std::scoped_lock lock(reclaimers().mutex);
   return std::ranges::any_of(reclaimers().all, [&](const Reclaimer* reclaimer) {
     return &reclaimer->budget_ == &budget && reclaimer->free_(bytes);
   });

@@ -13,7 +13,7 @@ namespace graft {
 class Reclaimer {
  public:
   // Tries to free that many bytes, and says whether it has freed any. It is called on whichever
-  // thread allocates, perhaps on several at once.
+  // thread allocates, one at a time.
   using Free = std::function<bool(size_t bytes)>;
 
   Reclaimer(const MemoryBudget& budget, Free free);

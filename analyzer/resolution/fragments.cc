@@ -1,6 +1,7 @@
 #include "graft/analyzer/resolution/fragments.h"
 
 #include "graft/algebra/interfaces/source.h"
+#include "graft/algebra/plans/stand_in.h"
 #include "graft/analyzer/checks/messages.h"
 #include "graft/analyzer/resolution/relations.h"
 #include "graft/analyzer/resolution/reuse.h"
@@ -27,13 +28,14 @@ Plan with_current_tables(const Plan& plan) {
                    when(scan->relation.address && is_lasting(scan->relation.address->table))) {
           RelationRef table = scan->relation;
           const auto entry = context.get<const Catalog>().find(table.address->table);
-          if (entry && (entry->view || entry->relation == table.relation)) return {};
-          if (!entry || !still_has(*entry->relation, *scan)) {
+          if (entry && entry->relation == table.relation) return {};
+          if (entry && entry->view && dynamic_cast<const StandIn*>(table.relation.get())) return {};
+          if (!entry || entry->view || !still_has(*entry->relation, *scan)) {
             throw Error(
                 entry ? "INCOMPATIBLE_TABLE_CHANGE_AFTER_ANALYSIS" : "TABLE_OR_VIEW_NOT_FOUND",
                 fmt::format("The table {} has {} since the DataFrame was made.",
                             quoted(table.address->table),
-                            entry ? "got other columns" : "been dropped"));
+                            entry ? "been replaced" : "been dropped"));
           }
           table.relation = entry->relation;
           return scan.with(Scan.relation = std::move(table));

@@ -8,6 +8,7 @@
 
 #include "graft/algebra/plans/fragment.h"
 #include "graft/algebra/plans/padded_columns.h"
+#include "graft/algebra/plans/stand_in.h"
 #include "graft/runtime/cache/cached_table.h"
 #include "graft/session/table_store.h"
 
@@ -33,7 +34,7 @@ struct CacheDefinition {
 // One cache. In a plan it stands for rows that may come and go: use_caches() puts them, or the
 // cached plan, in its place. So a frame that outlives a cache neither holds its memory nor sees old
 // rows. Safe to use from several threads.
-class CachedPlan final : public Relation, public PaddedRelation {
+class CachedPlan final : public Relation, public PaddedRelation, public StandIn {
  public:
   using Rows = std::shared_ptr<const CachedTable>;
 

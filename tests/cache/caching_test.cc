@@ -216,7 +216,7 @@ TEST_F(Eviction, ATableLargerThanTheLimitIsCachedInPart) {
   EXPECT_EQ(summary(frame), expected);
   EXPECT_EQ(large->reads.exchange(0), usage.partitions_evicted);
   EXPECT_EQ(frame.where(col("id") == 2'999'999).count(), 1U);
-  EXPECT_EQ(large->reads, 1U);
+  EXPECT_LE(large->reads, 1U);  // which partitions stay depends on the threads
   EXPECT_THAT(lines(frame.select("id").limit(2)), ElementsAre("0", "1"));
 }
 

@@ -44,6 +44,8 @@ TEST_F(Frames, AnActionReadsTablesAndTheClockAsTheyAreThen) {
   EXPECT_EQ(rows.count(), 2);
   session.sql("DROP TABLE t");
   EXPECT_EQ(failure([&] { rows.count(); }), "TABLE_OR_VIEW_NOT_FOUND");
+  session.sql("CREATE VIEW t AS SELECT 1 a");
+  EXPECT_EQ(failure([&] { rows.count(); }), "INCOMPATIBLE_TABLE_CHANGE_AFTER_ANALYSIS");
 
   const auto now = session.range(1).select(fn::current_timestamp());
   const Lines first = lines(now);

@@ -89,6 +89,7 @@ struct UserType<Watched> {
 namespace {
 
 TEST_F(Frames, OnlyTheFieldsUsedAreRead) {
+  watched_reads = 0;
   using Inner = std::pair<int, Watched>;
   const auto rows =
       session.frame(std::vector<std::tuple<int, Watched, Inner>>(5, {1, {}, {2, {}}}));
