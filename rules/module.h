@@ -98,7 +98,7 @@ struct ModuleEntry {
 };
 
 // Rises with every change to a public header that a built module would notice.
-inline constexpr int abi_version = 1;
+inline constexpr int abi_version = 2;
 
 #if defined(_LIBCPP_ABI_VERSION)
 inline constexpr const char* standard_library = "libc++ ABI " GRAFT_PP_TEXT(_LIBCPP_ABI_VERSION);

@@ -39,9 +39,7 @@ class ColumnSet {
   explicit ColumnSet(const Attributes& attributes);
 
   void insert(ColumnId id);
-  bool contains(ColumnId id) const {
-    return id / 64 < words_.size() && (words_[id / 64] >> (id % 64) & 1) != 0;
-  }
+  bool contains(ColumnId id) const;
   bool empty() const { return words_.empty(); }
   size_t size() const;
   std::vector<ColumnId> ids() const;
@@ -55,7 +53,13 @@ class ColumnSet {
   bool operator==(const ColumnSet&) const = default;
 
  private:
-  absl::InlinedVector<uint64_t, 4> words_;  // the last is never 0
+  // The ids from 64 * index on. A set's size follows its members, however high the ids have grown.
+  struct Word {
+    uint32_t index;
+    uint64_t bits;
+    bool operator==(const Word&) const = default;
+  };
+  absl::InlinedVector<Word, 3> words_;  // by index, and none without bits
 };
 
 // The column that a named expression gives.

@@ -34,6 +34,8 @@ enum class FilterSupport : uint8_t {
   exact,    // the scan gives only the rows for which it is true
 };
 
+class RunningFilters;
+
 struct ScanRequest {
   Ordinals columns;  // to give, in this order; may be none
   Exprs filters;     // each accepted by supports()
@@ -41,6 +43,9 @@ struct ScanRequest {
   // Empty unless the relation prunes fields. Then, the type to give for each of `columns`: its own,
   // with some of the fields of its structs left out, at any depth.
   std::vector<DataType> types{};
+  // Null, or what joins and top-N sorts above the scan learn while the query runs, about rows that
+  // they would drop: see running_filters.h. A scan may skip such rows, or ignore this.
+  std::shared_ptr<const RunningFilters> running_filters{};
 };
 
 // One scan of a relation, in partitions that several threads read at once.
@@ -86,6 +91,10 @@ class Relation {
 
   // Differs from its earlier values once the rows may have changed. Absent if it cannot tell.
   virtual std::optional<uint64_t> version(Context& /*context*/) const { return std::nullopt; }
+
+  // Sets of columns on which no two rows agree, NULLs counting as equal. Unlike the figures below,
+  // answers depend on these: they must hold for every scan of this object.
+  virtual std::vector<Ordinals> keys() const { return {}; }
 
   virtual std::optional<double> estimated_rows() const { return std::nullopt; }
   virtual ColumnStatistics statistics(uint32_t /*column*/) const { return {}; }

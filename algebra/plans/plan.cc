@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "graft/algebra/expressions/utilities.h"
+#include "graft/algebra/plans/dependencies.h"
 
 namespace graft {
 namespace {
@@ -47,5 +48,7 @@ PlanFacts::PlanFacts(const Plan& plan, Behaviour<PlanFacts> behaviour) : estimat
   output_ids = ColumnSet(output);
   if (!inputs.includes(needs)) outer |= needs - inputs;
 }
+
+PlanFacts::~PlanFacts() { delete known_dependencies.load(std::memory_order_relaxed); }
 
 }  // namespace graft

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -11,6 +12,7 @@
 
 namespace graft {
 
+class Dependencies;
 struct PlanFacts;
 GRAFT_TREE(Plan, PlanFacts);
 using Plans = std::vector<Plan>;
@@ -20,6 +22,7 @@ using Plans = std::vector<Plan>;
 // here, and runs only once the node's children and expressions are resolved.
 struct PlanFacts : Facts {
   PlanFacts(const Plan& plan, Behaviour<PlanFacts> behaviour);
+  ~PlanFacts() override;
 
   // Default: the children and the expressions are. The parser's own nodes set it to false.
   bool resolved = true;
@@ -37,11 +40,15 @@ struct PlanFacts : Facts {
   std::function<double(std::span<const double> child_rows)> estimate_rows;
   // Default: the children and the expressions are.
   bool deterministic = true;
+  // Works out the node's keys and which columns decide others, once a rule asks: see
+  // dependencies.h. Default: nothing is known.
+  Dependencies (*derive_dependencies)(const Plan& plan) = nullptr;
 
   // Derived after the behaviour: the ids of `output`, and the columns that are read here or below
   // but come from an enclosing query. A child may read the columns of the children before it.
   ColumnSet output_ids;
   ColumnSet outer;
+  mutable std::atomic<const Dependencies*> known_dependencies = nullptr;
 };
 
 inline bool resolved(const Plan& plan) { return plan.facts().resolved; }
