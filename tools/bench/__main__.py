@@ -10,6 +10,7 @@ from typing import Protocol
 from tools.bench import cache
 from tools.bench.api import suite as api
 from tools.bench.engines import QueryError
+from tools.bench.plans import suite as plans
 from tools.bench.sources import suite as sources
 from tools.bench.tpc import suite as tpc
 
@@ -24,6 +25,7 @@ class SuiteModule(Protocol):
 SUITES: dict[str, SuiteModule] = {
     "tpch": tpc,
     "tpcds": tpc,
+    "plans": plans,
     "sources": sources,
     "api": api,
     "cache": cache,
