@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol
 
-from tools.bench import cache
+from tools.bench import cache, peers
 from tools.bench.api import suite as api
 from tools.bench.engines import QueryError
 from tools.bench.plans import suite as plans
@@ -39,9 +39,18 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--suite", nargs="+", choices=SUITES, default=list(SUITES))
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--rounds", type=int, default=5, help="fresh processes for each engine")
+    parser.add_argument(
+        "--peers", nargs="+", choices=peers.PEERS, default=[], help="to run beside DuckDB"
+    )
+    parser.add_argument(
+        "--cpu-time", action="store_true", help="in place of elapsed time, for a busy machine"
+    )
     for module in dict.fromkeys(SUITES.values()):
         module.add_arguments(parser)
-    return parser.parse_args()
+    arguments = parser.parse_args()
+    if arguments.cpu_time and {"spark", "hyper"} & set(arguments.peers):
+        parser.error("--cpu-time would miss the servers of spark and hyper")
+    return arguments
 
 
 def main() -> int:

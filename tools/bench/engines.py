@@ -1,10 +1,12 @@
 """The engines, each a process of its own that answers a statement with a line of JSON."""
 
 import argparse
+import ctypes
 import json
 import subprocess
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -17,11 +19,16 @@ Rows = list[Row]
 # A peer is timed inside its process, up to a table in memory. Graft is timed from outside, so it
 # alone pays for the pipe and for printing its rows.
 SERVE = """
+clock = getattr(time, sys.argv[2])
 for line in sys.stdin:
     text = json.loads(line)
-    start = time.perf_counter()
-    table = run(text)
-    seconds = time.perf_counter() - start
+    start = clock()
+    try:
+        table = run(text)
+    except Exception as error:
+        print(json.dumps({"error": str(error) or repr(error)}), flush=True)
+        continue
+    seconds = clock() - start
     rows = [[None if cell is None else str(cell) for cell in row] for row in rows_of(table)]
     print(json.dumps({"seconds": seconds, "rows": rows}), flush=True)
 """
@@ -59,9 +66,19 @@ class Answer:
     seconds: float
 
 
+def cpu_clock(pid: int) -> int:
+    clock = ctypes.c_int()
+    ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(clock))
+    return clock.value
+
+
 class Engine(ABC):
-    def __init__(self, command: list[str | Path]) -> None:
+    def __init__(self, command: Sequence[str | Path]) -> None:
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+    @property
+    def name(self) -> str:
+        return type(self).__name__
 
     def __enter__(self) -> Self:
         return self
@@ -75,8 +92,11 @@ class Engine(ABC):
         self.process.stdin.flush()
         line: bytes = self.process.stdout.readline()
         if not line:
-            raise QueryError(f"{type(self).__name__} stopped at: {request}")
+            raise QueryError(f"{self.name} stopped at: {request}")
         return line
+
+    @abstractmethod
+    def version(self) -> str: ...
 
     @abstractmethod
     def run(self, statement: str) -> Answer: ...
@@ -89,6 +109,10 @@ class Graft(Engine):
     def __init__(self, arguments: argparse.Namespace) -> None:
         options = ["--format", "json", "--threads", str(arguments.threads)]
         super().__init__([arguments.graft, "sql", *options])
+        self.clock = cpu_clock(self.process.pid) if arguments.cpu_time else time.CLOCK_MONOTONIC
+
+    def version(self) -> str:
+        return str(self.run("SELECT version()").rows[0][0])
 
     @staticmethod
     def quoted(path: Path) -> str:
@@ -97,9 +121,9 @@ class Graft(Engine):
     def run(self, statement: str) -> Answer:
         # The queries are DuckDB's, where double quotes mark a name.
         statement = statement.replace('"', "`")
-        start = time.perf_counter()
+        start = time.clock_gettime(self.clock)
         line = self.ask(f"{statement};")
-        seconds = time.perf_counter() - start
+        seconds = time.clock_gettime(self.clock) - start
         reply = json.loads(line)
         if "error" in reply:
             raise QueryError(f"Graft: {reply['error']['message']}\n{statement}")
@@ -112,17 +136,11 @@ class Graft(Engine):
 
 
 class Peer(Engine):
-    def __init__(self, arguments: argparse.Namespace, start: str, *packages: str) -> None:
-        python = environment(arguments.cache / packages[0], *packages) / "python"
-        super().__init__([python, "-c", start + SERVE, str(arguments.threads)])
+    """A Python program. `start` defines `run` and `rows_of`, and finds the threads in argv[1]."""
 
-    def run(self, statement: str) -> Answer:
-        return Answer(**json.loads(self.ask(json.dumps(statement))))
-
-
-class DuckDB(Peer):
-    def __init__(self, arguments: argparse.Namespace) -> None:
-        super().__init__(arguments, START_DUCKDB, "duckdb", "pyarrow")
+    def __init__(self, arguments: argparse.Namespace, start: str, *python: str | Path) -> None:
+        clock = "process_time" if arguments.cpu_time else "perf_counter"
+        super().__init__([*python, "-c", start + SERVE, str(arguments.threads), clock])
 
     @staticmethod
     def quoted(path: Path) -> str:
@@ -130,6 +148,28 @@ class DuckDB(Peer):
 
     def version(self) -> str:
         return str(self.run("SELECT version()").rows[0][0])
+
+    def run(self, statement: str) -> Answer:
+        return self.answer(statement)
+
+    def run_python(self, program: str) -> Answer:
+        """For what a peer's SQL cannot say, where its `start` provides for that."""
+        return self.answer({"python": program})
+
+    def answer(self, request: object) -> Answer:
+        reply = json.loads(self.ask(json.dumps(request)))
+        if "error" in reply:
+            raise QueryError(f"{self.name}: {reply['error']}\n{request}")
+        return Answer(**reply)
+
+
+def python_with(arguments: argparse.Namespace, *packages: str) -> Path:
+    return environment(arguments.cache / packages[0], *packages) / "python"
+
+
+class DuckDB(Peer):
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        super().__init__(arguments, START_DUCKDB, python_with(arguments, "duckdb", "pyarrow"))
 
     def add_table(self, name: str, path: Path, cached: bool) -> None:
         kind = "TABLE" if cached else "VIEW"
@@ -139,16 +179,22 @@ class DuckDB(Peer):
 class Polars(Peer):
     """A statement is a Python expression, over `pl` and the frames in `tables`."""
 
+    VERSION = "pl.select(pl.lit(pl.__version__))"
+
     def __init__(self, arguments: argparse.Namespace) -> None:
-        super().__init__(arguments, START_POLARS, "polars")
+        super().__init__(arguments, START_POLARS, python_with(arguments, "polars"))
 
     @staticmethod
     def quoted(path: Path) -> str:
         return repr(str(path))
 
     def version(self) -> str:
-        return str(self.run("pl.select(pl.lit(pl.__version__))").rows[0][0])
+        return str(self.run(self.VERSION).rows[0][0])
+
+    @classmethod
+    def adding(cls, name: str, path: Path, cached: bool) -> str:
+        read = "read" if cached else "scan"
+        return f"tables.update({name}=pl.{read}_parquet({cls.quoted(path)}))"
 
     def add_table(self, name: str, path: Path, cached: bool) -> None:
-        read = "read" if cached else "scan"
-        self.run(f"tables.update({name}=pl.{read}_parquet({self.quoted(path)}))")
+        self.run(self.adding(name, path, cached))
