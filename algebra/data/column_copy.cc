@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "graft/algebra/data/bounds.h"
 #include "graft/algebra/data/column.h"
 #include "graft/algebra/data/slots.h"
 #include "graft/trees/error.h"
@@ -132,15 +133,6 @@ void keep_strings(std::span<const Column> pieces, StringRef* strings, ColumnData
   result.share_strings(arena);
 }
 
-std::optional<Bounds> bounds_of_all(std::span<const Column> pieces) {
-  std::optional<Bounds> all = pieces[0]->bounds;
-  for (const Column& piece : pieces) {
-    if (!all || !piece->bounds) return std::nullopt;
-    all = {std::min(all->min, piece->bounds->min), std::max(all->max, piece->bounds->max)};
-  }
-  return all;
-}
-
 }  // namespace
 
 Column take(const Column& column, Selection rows) {
@@ -199,8 +191,11 @@ Column concatenate(std::span<const Column> pieces) {
   if (pieces.size() == 1) return flatten(pieces[0]);
   const DataType type = pieces[0]->type;
   auto result = new_column(type, 0);
-  for (const Column& piece : pieces) result->size += piece->size;
-  result->bounds = bounds_of_all(pieces);
+  result->bounds = pieces[0]->bounds;
+  for (const Column& piece : pieces) {
+    result->size += piece->size;
+    result->bounds = bounds_of_both(result->bounds, piece->bounds);
+  }
 
   if (std::ranges::any_of(pieces, [](const Column& piece) { return piece->nulls != nullptr; })) {
     uint8_t* out = result->allocate_nulls();

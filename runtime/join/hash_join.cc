@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -17,7 +18,7 @@ struct HashJoin {
   std::vector<std::pair<uint32_t, std::shared_ptr<JoinFilter>>> filters{};  // by key
 
   void operator()(Sink sink) const {
-    JoinTable table(spec.layout, execution);
+    JoinTable table(spec, execution);
     build([&](Task& task, const Batch& batch, Selection rows) {
       const auto [built, selection] = spec.build_columns(task, batch, rows);
       table.add(task, built.columns, selection);
@@ -35,30 +36,26 @@ struct HashJoin {
   }
 
   void give_build_rows(const JoinTable& table, Sink sink) const {
-    const auto& parts = table.parts();
+    constexpr size_t rows_per_morsel = 8 * batch_capacity;
     const bool wanted = spec.is(JoinMode::build_semi);
-    const size_t morsels = std::min(parts.size(), table.size() / batch_capacity + 1);
+    const size_t morsels = (table.size() + rows_per_morsel - 1) / rows_per_morsel;
     execution.for_each_morsel(morsels, [&](Task& task, size_t morsel) {
-      std::vector<std::byte*> rows;
-      const auto flush = [&] {
-        if (!rows.empty() && task.wants_more()) {
-          sink(task, padded(table, rows), Selection::all(rows.size()));
+      std::vector<uint32_t> rows(batch_capacity);
+      const size_t end = std::min(table.size(), (morsel + 1) * rows_per_morsel);
+      for (size_t row = morsel * rows_per_morsel; row < end && task.wants_more();) {
+        size_t count = 0;
+        for (; row < end && count < batch_capacity; ++row) {
+          rows[count] = static_cast<uint32_t>(row);
+          count += table.is_marked(rows[count]) == wanted;
         }
-        rows.clear();
-      };
-      for (size_t part = morsel; part < parts.size(); part += morsels) {
-        parts[part]->for_each([&](std::byte* row) {
-          if (JoinTable::is_marked(row) == wanted) rows.push_back(row);
-          if (rows.size() == batch_capacity) flush();
-        });
+        if (count != 0) sink(task, padded(table, {rows.data(), count}), Selection::all(count));
       }
-      flush();
     });
   }
 
   // Build rows, with NULLs for the probe side.
-  Batch padded(const JoinTable& table, std::span<std::byte* const> rows) const {
-    Batch batch{{}, rows.size()};
+  Batch padded(const JoinTable& table, Selection rows) const {
+    Batch batch{{}, rows.size};
     for (const JoinColumn& column : spec.output) {
       batch.columns.push_back(column.side == JoinColumn::Side::build
                                   ? table.read(column.index, rows)

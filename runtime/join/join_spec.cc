@@ -20,15 +20,14 @@ Attributes payload_of(const HashJoinExecNode& join) {
   return only(output_of(join.build), read);
 }
 
-JoinLayout layout_of(const Exprs& keys, const Attributes& payload) {
+JoinKeys keys_of(const Exprs& keys) {
   Schema fields;
   std::vector<uint32_t> strict_keys;
   for (const Expr& key : keys) {
     if (key.is(EqualTo)) strict_keys.push_back(static_cast<uint32_t>(fields.size()));
     fields.push_back({"", type_of(key.as(Comparison)->left), key.is(EqualNullSafe)});
   }
-  return {RowFormat(fields, RowFormat::Use::join_key), std::move(strict_keys),
-          RowFormat(to_schema(payload), RowFormat::Use::payload)};
+  return {RowFormat(fields, RowFormat::Use::join_key), std::move(strict_keys)};
 }
 
 // One side of each key, and then `more`.
@@ -44,7 +43,7 @@ Exprs side_of(const Exprs& keys, Expr ComparisonNode::* side, const Attributes& 
 JoinSpec::JoinSpec(const HashJoinExecNode& join, Context& context)
     : payload_(payload_of(join)),
       mode(join.mode),
-      layout(layout_of(join.keys, payload_)),
+      keys(keys_of(join.keys)),
       build_columns(side_of(join.keys, &ComparisonNode::right, payload_), output_of(join.build),
                     context),
       probe_keys(side_of(join.keys, &ComparisonNode::left), output_of(join.probe), context) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "graft/algebra/plans/physical.h"
-#include "graft/runtime/join/join_table.h"
+#include "graft/runtime/join/join_index.h"
 #include "graft/runtime/operators/projection.h"
 
 namespace graft {
@@ -44,9 +44,10 @@ class JoinSpec {
   }
   // Whether one match settles a probe row.
   bool asks_for_existence() const { return tracks_probe_rows() && !gives_pairs(); }
+  bool keys_decide() const { return !residual && !test; }
 
   JoinMode mode;
-  JoinLayout layout;
+  JoinKeys keys;
   Projection build_columns;  // the keys, then the payload
   Projection probe_keys;
   JoinColumns output;

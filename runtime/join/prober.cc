@@ -13,21 +13,10 @@ using Side = JoinColumn::Side;
 // While looking for any one match, the residual is checked this often, to drop the settled rows.
 constexpr size_t pairs_per_existence_check = 256;
 
-template <class Keep>
-void keep_pairs(JoinPairs& pairs, Keep keep) {
-  size_t kept = 0;
-  for (size_t i = 0; i < pairs.size; ++i) {
-    const uint32_t probe = pairs.probe[kept] = pairs.probe[i];
-    std::byte* build = pairs.build[kept] = pairs.build[i];
-    kept += keep(probe, build);
-  }
-  pairs.size = kept;
-}
-
 }  // namespace
 
 Prober::Prober(const JoinSpec& spec, const JoinTable& table, Sink sink)
-    : spec_(spec), table_(table), sink_(sink), keys_(spec.layout.key) {}
+    : spec_(spec), table_(table), sink_(sink), keys_(spec.keys.format) {}
 
 void Prober::probe(Task& task, const Batch& batch, Selection rows) {
   const Input input{task, batch, rows};
@@ -36,23 +25,23 @@ void Prober::probe(Task& task, const Batch& batch, Selection rows) {
     std::fill_n(outcomes_, rows.size, unknown ? Outcome::unknown : Outcome::no);
   }
   const Rows keys = spec_.probe_keys(task, batch, rows);
-  keys_.write(keys.batch.columns, keys.selection);
-  table_.start(keys_, candidates_);
+  const JoinIndex& index = table_.index();
+  index.start(keys.batch.columns, keys.selection, keys_, candidates_);
   leave_out_null_keys(keys);
 
-  const bool keys_decide = !spec_.residual && !spec_.test;
   const bool existence = spec_.asks_for_existence();
-  const bool only_marks = keys_decide && spec_.is(JoinMode::build_semi, JoinMode::build_anti);
+  const bool only_marks =
+      spec_.keys_decide() && spec_.is(JoinMode::build_semi, JoinMode::build_anti);
   while (candidates_.size != 0) {
     if (only_marks) claim_chains();
-    table_.step(keys_, candidates_, matches_, existence && keys_decide);
+    matches_ascend_ = matches_.size == 0;
+    index.step(keys_, candidates_, matches_);
     if (candidates_.size == 0 || only_marks || matches_.size + candidates_.size > batch_capacity ||
         (existence && matches_.size >= pairs_per_existence_check)) {
       settle_matches(input);
       if (!task.wants_more()) return;
       if (existence) {
-        keep_pairs(candidates_,
-                   [&](uint32_t i, std::byte*) { return outcomes_[i] != Outcome::yes; });
+        candidates_.keep_if([&](uint32_t i, uint32_t) { return outcomes_[i] != Outcome::yes; });
       }
     }
   }
@@ -61,13 +50,15 @@ void Prober::probe(Task& task, const Batch& batch, Selection rows) {
 }
 
 void Prober::leave_out_null_keys(const Rows& keys) {
-  for (const uint32_t index : spec_.layout.strict_keys) {
+  const Selection rows = keys.selection;
+  for (const uint32_t index : spec_.keys.strict) {
     const ColumnData& key = *keys.batch.columns[index];
     if (!key.nulls) continue;
-    const auto is_null = [&](size_t i) { return key.is_null(keys.selection[i]); };
-    keep_pairs(candidates_, [&](uint32_t i, std::byte*) { return !is_null(i); });
+    const uint32_t row_mask = key.encoding == Encoding::constant ? 0 : UINT32_MAX;
+    const auto is_null = [=, nulls = key.nulls](size_t i) { return nulls[rows[i] & row_mask]; };
+    candidates_.keep_if([=](uint32_t i, uint32_t) { return is_null(i) ^ 1; });
     if (!spec_.is(JoinMode::mark_in) || table_.size() == 0) continue;
-    for (size_t i = 0; i < keys.selection.size; ++i) {
+    for (size_t i = 0; i < rows.size; ++i) {
       if (is_null(i)) outcomes_[i] = Outcome::unknown;
     }
   }
@@ -76,13 +67,13 @@ void Prober::leave_out_null_keys(const Rows& keys) {
 // Whoever marks a row goes on to mark the rest of its key's rows, and the others with that key, in
 // this batch too, drop out. Otherwise a key that is frequent on both sides takes quadratic time.
 void Prober::claim_chains() {
-  spec_.layout.key.with_equality([&](auto equal) {
-    keep_pairs(candidates_, [&](uint32_t i, std::byte* row) {
-      if (!equal(row + JoinLayout::key_offset, keys_[i])) return true;
-      if (JoinTable::is_marked(row)) return false;
-      JoinTable::mark(row);
-      return true;
-    });
+  const JoinIndex& index = table_.index();
+  const bool keys_are_equal = index.has_pure_chains();
+  candidates_.keep_if([&](uint32_t i, uint32_t row) {
+    if (!keys_are_equal && !index.has_equal_keys(keys_, i, row)) return true;
+    if (table_.is_marked(row)) return false;
+    table_.mark(row);
+    return true;
   });
 }
 
@@ -98,11 +89,42 @@ void Prober::settle_matches(const Input& input) {
   }
   if (matches_.size == 0) return;
   if (spec_.tracks_probe_rows()) record_outcomes(input);
-  if (spec_.tracks_build_rows()) std::for_each_n(matches_.build, matches_.size, JoinTable::mark);
-  if (spec_.gives_pairs()) {
-    sink_(input.task, gather(input, spec_.output), Selection::all(matches_.size));
+  if (spec_.tracks_build_rows()) {
+    for (const uint32_t row : std::span(matches_.build, matches_.size)) table_.mark(row);
   }
+  if (spec_.gives_pairs()) give_pairs(input);
   matches_.size = 0;
+}
+
+// Where the pairs are most of the probe rows, once each, the probe columns go on as they are.
+void Prober::give_pairs(const Input& input) {
+  const size_t size = input.batch.size;
+  const bool reads_build_rows =
+      std::ranges::count(spec_.output, Side::build, &JoinColumn::side) > 0;
+  if (!matches_ascend_ || (reads_build_rows && 4 * matches_.size < 3 * size)) {
+    return sink_(input.task, gather(input, spec_.output), Selection::all(matches_.size));
+  }
+
+  const Selection rows = matches_.size == size ? Selection::all(size) : matched_rows(input);
+  Selection build_rows{matches_.build, size};
+  if (reads_build_rows && rows.rows) {
+    std::fill_n(partners_.rows, size, 0);
+    for (size_t i = 0; i < rows.size; ++i) partners_.rows[rows.rows[i]] = matches_.build[i];
+    build_rows.rows = partners_.rows;
+  }
+  Batch batch{{}, size};
+  batch.columns.reserve(spec_.output.size());
+  for (const JoinColumn& column : spec_.output) {
+    batch.columns.push_back(column.side == Side::probe ? input.batch.columns[column.index]
+                                                       : table_.read(column.index, build_rows));
+  }
+  sink_(input.task, batch, rows);
+}
+
+Selection Prober::matched_rows(const Input& input) {
+  if (!input.rows.rows) return {matches_.probe, matches_.size};
+  for (size_t i = 0; i < matches_.size; ++i) rows_.rows[i] = input.rows.rows[matches_.probe[i]];
+  return {rows_.rows, matches_.size};
 }
 
 void Prober::record_outcomes(const Input& input) {
@@ -128,11 +150,7 @@ void Prober::record_outcomes(const Input& input) {
 }
 
 Batch Prober::gather(const Input& input, const JoinColumns& columns) {
-  Selection probe_rows{matches_.probe, matches_.size};
-  if (input.rows.rows) {
-    for (size_t i = 0; i < matches_.size; ++i) rows_.rows[i] = input.rows.rows[matches_.probe[i]];
-    probe_rows.rows = rows_.rows;
-  }
+  const Selection probe_rows = matched_rows(input);
   Batch pairs{{}, matches_.size};
   pairs.columns.reserve(columns.size());
   for (const JoinColumn& column : columns) {

@@ -29,6 +29,8 @@ class Prober {
   void claim_chains();
   void settle_matches(const Input& input);
   void record_outcomes(const Input& input);
+  void give_pairs(const Input& input);
+  Selection matched_rows(const Input& input);
   Batch gather(const Input& input, const JoinColumns& columns);
   void give_probe_rows(const Input& input);
   Column marks(const Input& input) const;
@@ -40,8 +42,10 @@ class Prober {
   RowBatch keys_;
   JoinPairs candidates_;
   JoinPairs matches_;
+  bool matches_ascend_ = false;  // by probe row, and none has two
   Outcome outcomes_[batch_capacity];
   RowBuffer rows_;
+  RowBuffer partners_;  // build rows, by probe row
 };
 
 }  // namespace graft

@@ -30,13 +30,13 @@ class RowFormat {
 
   // Writes rows[i] at `out + i * size()`. Strings still point into the columns, or into `scratch`.
   void write(std::span<const Column> columns, Selection rows, std::byte* out, Arena& scratch) const;
+  // Copies a written row, whose long strings stay where they are.
+  void copy(const std::byte* row, std::byte* destination) const {
+    copy_words(row, destination, size_);
+  }
   // Copies a written row to where it will stay, and its long strings into `arena`.
   void keep(const std::byte* row, std::byte* destination, Arena& arena) const {
-    for (size_t at = 0; at < strings_offset_; at += 8) {
-      store(destination + at, load<uint64_t>(row + at));
-      // Keeps the compiler from turning these few words into a call of memcpy.
-      asm("");
-    }
+    copy_words(row, destination, strings_offset_);
     for (size_t at = strings_offset_; at < size_; at += sizeof(StringRef)) {
       const auto text = load<StringRef>(row + at);
       store(destination + at, text.is_inline() ? text : arena.copy(text.view()));
@@ -76,6 +76,14 @@ class RowFormat {
   template <class T>
   static constexpr auto equal_as =
       [](const std::byte* a, const std::byte* b) { return load<T>(a) == load<T>(b); };
+
+  static void copy_words(const std::byte* from, std::byte* to, size_t bytes) {
+    for (size_t at = 0; at < bytes; at += 8) {
+      store(to + at, load<uint64_t>(from + at));
+      // Keeps the compiler from turning these few words into a call of memcpy.
+      asm("");
+    }
+  }
 
   void write_scalars(const Place& place, const ColumnData& column, Selection rows,
                      std::byte* out) const;

@@ -64,10 +64,11 @@ decltype(auto) with_integer_reader(const ColumnData& column, Use&& use) {
 // `rows.rows`.
 inline Selection without_nulls(const ColumnData& column, Selection rows, uint32_t* out) {
   if (!column.nulls) return rows;
+  if (column.encoding == Encoding::constant) return column.is_null(0) ? Selection{out, 0} : rows;
   size_t kept = 0;
-  for_each_row(rows, [&](size_t, size_t row) {
+  for_each_row(rows, [&, nulls = column.nulls](size_t, size_t row) {
     out[kept] = static_cast<uint32_t>(row);
-    kept += !column.is_null(row);
+    kept += nulls[row] ^ 1;
   });
   return {out, kept};
 }
