@@ -30,7 +30,13 @@ class RangeScanner final : public Scanner {
   RangeScanner(Progression values, size_t columns)
       : values_(values),
         columns_(columns),
-        partition_size_(std::max<uint64_t>(least_partition_size, values.size / most_partitions)) {}
+        partition_size_(std::max<uint64_t>(least_partition_size, values.size / most_partitions)) {
+    if (values.step <= 0 || values.step > UINT16_MAX / int64_t{batch_capacity - 1}) return;
+    const size_t count = std::min<uint64_t>(values.size, batch_capacity);
+    offsets_ = allocate<uint16_t>(count);
+    for (size_t row = 0; row < count; ++row)
+      offsets_[row] = static_cast<uint16_t>(row * values.step);
+  }
 
   size_t partitions() const override {
     return values_.size == 0 ? 1 : (values_.size - 1) / partition_size_ + 1;
@@ -53,16 +59,25 @@ class RangeScanner final : public Scanner {
 
   Column column(uint64_t first, size_t rows) const {
     auto ids = new_column(TypeId::bigint, rows);
-    auto* slots = ids->allocate_data<int64_t>(rows);
     const Progression values{values_[first], values_.step, rows};
-    for (size_t row = 0; row < rows; ++row) slots[row] = values[row];
     ids->bounds = values.bounds(0, rows);
+    if (offsets_) {
+      ids->encoding = Encoding::packed;
+      ids->code_size = sizeof(uint16_t);
+      ids->base = values.start;
+      ids->data = offsets_.get();
+      ids->owners.push_back(offsets_);
+    } else {
+      auto* slots = ids->allocate_data<int64_t>(rows);
+      for (size_t row = 0; row < rows; ++row) slots[row] = values[row];
+    }
     return ids;
   }
 
   Progression values_;
   size_t columns_;
   uint64_t partition_size_;
+  std::shared_ptr<uint16_t[]> offsets_;  // from a batch's first value, for all, if they fit
 };
 
 class RangeRelation final : public Relation {

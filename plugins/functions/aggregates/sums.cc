@@ -38,16 +38,30 @@ template <class In, class Out>
 struct NarrowSum : ExactResult {
   using ExactResult::ExactResult;
 
-  // Twice the total, plus 1 once there has been a value: a flag would take another word.
-  struct GRAFT_STATE State {
-    Int128 marked;
+  // The total is `low + wraps * 2^64`, so that a row costs one addition and a branch that is seldom
+  // taken.
+  struct State {
+    int64_t low;
+    int64_t wraps : 56;
+    uint64_t has_values : 8;
   };
-  void update(State& state, In x) const { state.marked = (state.marked | 1) + Int128{x} * 2; }
+  static void add(State& state, int64_t x) {
+    if (__builtin_add_overflow(state.low, x, &state.low)) [[unlikely]] {
+      state.wraps += x < 0 ? -1 : 1;
+    }
+  }
+  void update(State& state, In x) const {
+    add(state, x);
+    state.has_values = 1;
+  }
   void merge(State& into, const State& from) const {
-    into.marked = (into.marked | (from.marked & 1)) + (from.marked & ~Int128{1});
+    add(into, from.low);
+    into.wraps += from.wraps;
+    into.has_values |= from.has_values;
   }
   Status finish(Out& out, const State& state) const {
-    return state.marked == 0 ? Status::null : check(out, state.marked >> 1);
+    if (!state.has_values) return Status::null;
+    return check(out, state.low + Int128{state.wraps} * (Int128{1} << 64));
   }
   static Error error(const Failure& failure) { return overflow("sum", failure); }
 };
