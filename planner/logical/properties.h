@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "graft/algebra/algebra.h"
+#include "graft/algebra/expressions/null_rejection.h"
 
 namespace graft::optimizer {
 
@@ -19,8 +20,6 @@ inline bool is_null_literal(const Expr& expr) {
 inline bool reads_only(const Expr& expr, const ColumnSet& columns) {
   return columns.includes(references(expr));
 }
-// True only if `condition` cannot be true when all of `columns` are NULL.
-bool rejects_nulls(const Expr& condition, const ColumnSet& columns);
 
 // An `=` or `<=>` with one operand that reads `first` alone, and one that reads `second` alone.
 struct Key {
