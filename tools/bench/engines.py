@@ -34,11 +34,14 @@ for line in sys.stdin:
 """
 
 START_DUCKDB = """
-import duckdb, json, pyarrow, sys, time
+import duckdb, json, pyarrow, pyarrow.compute, sys, time
 connection = duckdb.connect(config={"threads": sys.argv[1], "autoinstall_known_extensions": False})
 connection.execute("SET enable_progress_bar = false")
 connection.execute("SET default_null_order = 'nulls_first_on_asc_last_on_desc'")  # as in Spark
 def run(text):
+    if isinstance(text, dict):
+        table = run(text["fetch"])
+        return pyarrow.table({"rows": [len(table)], "sum": [pyarrow.compute.sum(table[0])]})
     relation = connection.sql(text)
     return pyarrow.table({}) if relation is None else relation.to_arrow_table()
 def rows_of(table):
@@ -88,15 +91,14 @@ class Engine(ABC):
 
     def ask(self, request: str) -> bytes:
         assert self.process.stdin and self.process.stdout
-        self.process.stdin.write(f"{request}\n".encode())
-        self.process.stdin.flush()
+        if self.process.poll() is None:
+            self.process.stdin.write(f"{request}\n".encode())
+            self.process.stdin.flush()
         line: bytes = self.process.stdout.readline()
         if not line:
+            self.process.wait()
             raise QueryError(f"{self.name} stopped at: {request}")
         return line
-
-    @abstractmethod
-    def version(self) -> str: ...
 
     @abstractmethod
     def run(self, statement: str) -> Answer: ...
@@ -107,12 +109,9 @@ class Engine(ABC):
 
 class Graft(Engine):
     def __init__(self, arguments: argparse.Namespace) -> None:
-        options = ["--format", "json", "--threads", str(arguments.threads)]
+        options = ["--format", "json", "--keep-going", "--threads", str(arguments.threads)]
         super().__init__([arguments.graft, "sql", *options])
         self.clock = cpu_clock(self.process.pid) if arguments.cpu_time else time.CLOCK_MONOTONIC
-
-    def version(self) -> str:
-        return str(self.run("SELECT version()").rows[0][0])
 
     @staticmethod
     def quoted(path: Path) -> str:
@@ -129,10 +128,14 @@ class Graft(Engine):
             raise QueryError(f"Graft: {reply['error']['message']}\n{statement}")
         return Answer(reply["rows"], seconds)
 
+    @classmethod
+    def adding(cls, name: str, path: Path, cached: bool) -> list[str]:
+        view = f"CREATE TEMPORARY VIEW {name} USING parquet OPTIONS (path {cls.quoted(path)})"
+        return [view, f"CACHE TABLE {name}"] if cached else [view]
+
     def add_table(self, name: str, path: Path, cached: bool) -> None:
-        self.run(f"CREATE TEMPORARY VIEW {name} USING parquet OPTIONS (path {self.quoted(path)})")
-        if cached:
-            self.run(f"CACHE TABLE {name}")
+        for statement in self.adding(name, path, cached):
+            self.run(statement)
 
 
 class Peer(Engine):
@@ -170,6 +173,10 @@ def python_with(arguments: argparse.Namespace, *packages: str) -> Path:
 class DuckDB(Peer):
     def __init__(self, arguments: argparse.Namespace) -> None:
         super().__init__(arguments, START_DUCKDB, python_with(arguments, "duckdb", "pyarrow"))
+
+    def fetch(self, query: str) -> Answer:
+        """Of a large Arrow table, the number of rows and the sum of the first column."""
+        return self.answer({"fetch": query})
 
     def add_table(self, name: str, path: Path, cached: bool) -> None:
         kind = "TABLE" if cached else "VIEW"

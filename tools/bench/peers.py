@@ -92,9 +92,8 @@ class Spark(Peer):
         return super().version().split()[0]
 
     def add_table(self, name: str, path: Path, cached: bool) -> None:
-        self.run(f"CREATE TEMPORARY VIEW {name} USING parquet OPTIONS (path {Graft.quoted(path)})")
-        if cached:
-            self.run(f"CACHE TABLE {name}")
+        for statement in Graft.adding(name, path, cached):
+            self.run(statement)
 
 
 class PolarsSql(Peer):

@@ -6,21 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tools.bench.engines import DuckDB
+from tools.bench.generated import draw, one_of
 
 SAMPLE_ROWS = 5000
 
 WORDS = """please leave parcel with neighbour door ring twice gift wrap fragile before noon call on
 arrival invoice to office second floor back entrance thanks urgent replacement for damaged item"""
 CITIES = "Lisbon,São Paulo,Zürich,New York,Osaka,Nairobi,Kraków,Buenos Aires,Oslo,Ho Chi Minh City"
-
-
-def draw(salt: int, count: int) -> str:
-    """A number below `count`, independent for each row and salt."""
-    return f"CAST(hash(i * 64 + {salt}) % {count} AS INT)"
-
-
-def one_of(salt: int, choices: list[str]) -> str:
-    return f"{choices}[1 + {draw(salt, len(choices))}]"
 
 
 def word(salt: int) -> str:

@@ -1,15 +1,23 @@
-"""Runs TPC queries on Graft and DuckDB in turn, checks that they agree, and prints the ratios."""
+"""Runs TPC queries on Graft and a peer in turn, checks that they agree, and prints the ratios."""
 
 import argparse
-import statistics
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
-from tools.bench.answers import difference
-from tools.bench.engines import DuckDB, Engine, Graft, QueryError
+from tools.bench.answers import difference, same_cell, similar_cell
+from tools.bench.contest import Contest, Target, rivals
+from tools.bench.engines import DuckDB, Graft, Peer, QueryError, Rows
 from tools.bench.tpc.data import Suite
 from tools.bench.tpc.dialect import for_duckdb
 from tools.bench.tpc.ties import follows, tied_runs
+
+TARGETS = {
+    ("TPC-H SF1, cached", "DuckDB"): Target(mean=2, least=0.7),
+    ("TPC-DS SF1, cached", "DuckDB"): Target(mean=2, least=0.7),
+    ("TPC-H SF10, cached", "DuckDB"): Target(mean=3, least=1),
+    ("TPC-H SF10, parquet", "DuckDB"): Target(mean=1.5),
+    ("TPC-H SF10, parquet", "Spark"): Target(mean=10),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 class Comparison:
-    """Both engines on the same tables, stored in one way."""
+    """The engines on the same tables, stored in one way."""
 
     def __init__(self, arguments: argparse.Namespace, suite: Suite, storage: str) -> None:
         self.arguments = arguments
@@ -33,68 +41,48 @@ class Comparison:
         texts = suite.queries()
         numbers = arguments.queries or texts
         self.queries = {number: texts[number] for number in numbers if number in texts}
-        self.faults: set[str] = set()
 
-    def start(self) -> tuple[Graft, DuckDB]:
-        graft = Graft(self.arguments)
-        duckdb = DuckDB(self.arguments)
-        for engine in (graft, duckdb):
+    def load(self, graft: Graft, peer: Peer) -> None:
+        for engine in (graft, peer):
             for name, path in self.tables.items():
                 engine.add_table(name, path, cached=self.storage == "cached")
-        return graft, duckdb
 
-    def race(self, graft: Engine, duckdb: Engine, number: int, tier: str) -> tuple[float, float]:
-        text = for_duckdb(self.suite, number, self.queries[number])
-        ours, theirs = graft.run(self.queries[number]), duckdb.run(text)
-        fault = difference(ours.rows, theirs.rows)
-        if fault and not (
-            len(ours.rows) == len(theirs.rows)
-            and follows(ours.rows, tied_runs(duckdb, text, len(theirs.rows[0])))
-        ):
-            self.faults.add(f"{self.title}, Q{number}, graft.codegen={tier}: {fault}")
-        return ours.seconds, theirs.seconds
+    def text_for(self, peer: Peer, number: int) -> str:
+        text = self.queries[number]
+        return text if peer.name == "Spark" else for_duckdb(self.suite, number, text)
 
-    def check_tiers(self) -> None:
-        graft, duckdb = self.start()
-        with graft, duckdb:
-            for tier in ("never", "always"):
-                graft.run(f"SET graft.codegen={tier}")
-                for number in self.queries:
-                    self.race(graft, duckdb, number, tier)
+    def judge(self, peer: Peer, number: int, ours: Rows, theirs: Rows) -> str | None:
+        same = same_cell if isinstance(peer, DuckDB) else similar_cell
+        fault = difference(ours, theirs, peer.name, same)
+        if fault and len(ours) == len(theirs):
+            runs = tied_runs(peer, self.text_for(peer, number), len(theirs[0]))
+            return None if follows(ours, runs, same) else fault
+        return fault
+
+    def check_tiers(self) -> Iterator[str]:
+        with Graft(self.arguments) as graft, DuckDB(self.arguments) as duckdb:
+            self.load(graft, duckdb)
             for number, text in self.queries.items():
+                theirs = duckdb.run(self.text_for(duckdb, number)).rows
+                for tier in ("never", "always"):
+                    graft.run(f"SET graft.codegen={tier}")
+                    if fault := self.judge(duckdb, number, graft.run(text).rows, theirs):
+                        yield f"{self.title}, Q{number}, graft.codegen={tier}: {fault}"
                 if "interpreted" in str(graft.run(f"EXPLAIN {text}").rows):
-                    self.faults.add(f"{self.title}, Q{number}: falls back to the interpreter")
+                    yield f"{self.title}, Q{number}: falls back to the interpreter"
 
-    def measure(self) -> None:
+    def measure(self, rival: Callable[[argparse.Namespace], Peer]) -> Iterator[str]:
+        contest = Contest(self.arguments, self.title)
         # Each round has new processes, so that a query's first run pays for all its compiling.
-        runs: dict[tuple[int, str], list[tuple[float, float]]] = defaultdict(list)
         for _ in range(self.arguments.rounds):
-            graft, duckdb = self.start()
-            with graft, duckdb:
-                version = duckdb.version()
-                for number in self.queries:
-                    for turn in ("first", "again"):
-                        runs[number, turn].append(self.race(graft, duckdb, number, "auto"))
-        print(
-            f"\n{self.title}, {self.arguments.threads} threads,"
-            f" DuckDB {version}: median ms of {self.arguments.rounds}, and DuckDB / Graft"
-        )
-        print_ratios(runs)
-
-
-def print_ratios(runs: dict[tuple[int, str], list[tuple[float, float]]]) -> None:
-    print(f"{'':7}{'first run':>27}{'run again':>27}")
-    print(f"{'query':7}" + f"{'Graft':>11}{'DuckDB':>9}{'ratio':>7}" * 2)
-    ratios: dict[str, list[float]] = defaultdict(list)
-    lines: dict[int, str] = defaultdict(str)
-    for (number, turn), pairs in runs.items():
-        ours, theirs = (1000 * statistics.median(times) for times in zip(*pairs, strict=True))
-        ratios[turn].append(theirs / ours)
-        lines[number] += f"{ours:11.1f}{theirs:9.1f}{theirs / ours:7.2f}"
-    for number, line in lines.items():
-        print(f"Q{number:<6}{line}")
-    means = "".join(f"{statistics.geometric_mean(values):27.2f}" for values in ratios.values())
-    print(f"geomean{means}", flush=True)
+            with Graft(self.arguments) as graft, rival(self.arguments) as peer:
+                contest.against(peer)
+                self.load(graft, peer)
+                for number, text in self.queries.items():
+                    ours = partial(graft.run, text)
+                    theirs = partial(peer.run, self.text_for(peer, number))
+                    contest.race(f"Q{number}", ours, theirs, partial(self.judge, peer, number))
+        yield from contest.report(TARGETS.get((self.title, contest.rival)))
 
 
 def run(name: str, arguments: argparse.Namespace) -> Iterator[str]:
@@ -105,8 +93,8 @@ def run(name: str, arguments: argparse.Namespace) -> Iterator[str]:
             continue
         try:
             if not arguments.skip_tiers:
-                comparison.check_tiers()
-            comparison.measure()
+                yield from comparison.check_tiers()
+            for rival in rivals(arguments):
+                yield from comparison.measure(rival)
         except QueryError as error:
             yield str(error)
-        yield from sorted(comparison.faults)

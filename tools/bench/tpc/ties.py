@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from tools.bench.answers import same_row
+from tools.bench.answers import SameCell, same_row
 from tools.bench.engines import Engine, Rows
 
 ORDERED = re.compile(r"(?is)(.*\bORDER\s+BY\b)(.*?)(?:\bLIMIT\s+\d+)?\s*")
@@ -37,13 +37,13 @@ def tied_runs(engine: Engine, query: str, width: int) -> list[Rows]:
     return runs
 
 
-def follows(rows: Rows, runs: list[Rows]) -> bool:
+def follows(rows: Rows, runs: list[Rows], same: SameCell) -> bool:
     """Whether the rows are a start of the runs, each in some order."""
     remaining = iter(runs)
     unused: Rows = []
     for row in rows:
         unused = unused or list(next(remaining, []))
-        match = next((other for other in unused if same_row(row, other)), None)
+        match = next((other for other in unused if same_row(row, other, same)), None)
         if match is None:
             return False
         unused.remove(match)

@@ -1,0 +1,1 @@
+"""What only a C++ program can ask of Graft, and the hand-written code beside it."""

@@ -1,0 +1,1 @@
+"""Each operator and each family of functions alone."""
