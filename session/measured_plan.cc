@@ -1,5 +1,6 @@
 #include "graft/session/measured_plan.h"
 
+#include <absl/container/flat_hash_set.h>
 #include <absl/time/clock.h>
 
 #include <deque>
@@ -23,8 +24,13 @@ Physical plan_with_estimates(QueryPlans& query, Context& context) {
 void add_counts(const Profile& profile, std::vector<MeasuredPlan::Line>& lines) {
   using Entry = const Profile::Entry*;
   absl::flat_hash_map<std::pair<Entry, const Node*>, std::deque<Entry>> unclaimed;
+  absl::flat_hash_set<const Node*> shown;
+  for (const MeasuredPlan::Line& line : lines) shown.insert(line.node.node());
   for (const auto& entry : profile.entries()) {
-    unclaimed[{entry.parent, entry.plan.node()}].push_back(&entry);
+    // An operator may put a node of its own making above its child.
+    Entry parent = entry.parent;
+    while (parent && !shown.contains(parent->plan.node())) parent = parent->parent;
+    unclaimed[{parent, entry.plan.node()}].push_back(&entry);
   }
   // An operator may do a child's work itself, and prepare that child's inputs.
   std::vector<Entry> owners;
