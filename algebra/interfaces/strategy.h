@@ -34,12 +34,17 @@ struct Candidate {
   explicit operator bool() const { return static_cast<bool>(plan); }
 };
 
+namespace planner {
+class SampledColumn;
+}
+
 struct ColumnEstimate {
   // Of a number as it is, and of a date or timestamp in days.
   struct Range {
     double min = 0;
     double max = 0;
     bool rough = false;  // where most values lie, not all
+    double step = 0;     // between neighbouring values of the type
   };
 
   double distinct = 1;
@@ -51,6 +56,8 @@ struct ColumnEstimate {
   // Columns from one table have no more combinations than it has rows. 0 is no table.
   ColumnId table = 0;
   double table_rows = 1;
+  // The table's column whose sample shows the built-in rules how these values are spread.
+  const planner::SampledColumn* source = nullptr;
   // The nanoseconds spent up to here that a join filter on this column would save by dropping all.
   double avoidable_cost = 0;
 };
