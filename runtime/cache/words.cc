@@ -1,5 +1,8 @@
 #include "graft/runtime/cache/words.h"
 
+#include <absl/container/flat_hash_map.h>
+#include <hwy/highway.h>
+
 #include <algorithm>
 #include <cstring>
 #include <functional>
@@ -11,17 +14,13 @@ namespace graft::cache {
 namespace {
 
 constexpr size_t max_words = 8192;
+constexpr size_t slots = 4 * max_words;
 constexpr size_t min_text_bytes = size_t{1} << 20;
 // A batch is expanded whole, which should stay within a few MiB.
 constexpr size_t max_average_bytes = 1024;
 constexpr size_t sample_bytes = size_t{1} << 20;
 // A size is a series of bytes to add up, of which all but the last are this.
 constexpr uint8_t continued = UINT8_MAX;
-
-bool is_digit(char c) { return static_cast<uint8_t>(c - '0') < 10; }
-bool is_letter(char c) {
-  return static_cast<uint8_t>((c | 0x20) - 'a') < 26 || static_cast<uint8_t>(c) >= 0x80;
-}
 
 template <class T>
 std::shared_ptr<T[]> copy_of(std::span<const T> values) {
@@ -89,17 +88,25 @@ void for_every(size_t step, std::span<const Column> pieces, const auto& visit) {
 
 }  // namespace
 
-Word Word::first_of(std::string_view text) {
+// Without a branch: the lengths of words cannot be predicted.
+[[gnu::always_inline]] inline Word Word::first_of(std::string_view text) {
+  namespace hn = hwy::HWY_NAMESPACE;
+  const hn::Full128<uint8_t> d;
+  const auto bytes = hn::LoadU(d, reinterpret_cast<const uint8_t*>(text.data()));
+  const auto lie_in = [&](auto values, uint8_t first, uint8_t count) {
+    return hn::BitsFromMask(d, hn::Lt(hn::Sub(values, hn::Set(d, first)), hn::Set(d, count)));
+  };
+  const uint64_t digits = lie_in(bytes, '0', 10);
+  const uint64_t letters =
+      lie_in(hn::Or(bytes, hn::Set(d, 0x20)), 'a', 26) | lie_in(bytes, 0x80, 0x80);
+  size_t size = std::countr_one((digits & 1) != 0 ? digits & 0b111 : letters);
+  size += ~(letters | digits) >> size & 1;
+  size = std::min({size, text.size(), max_size});
+
   Word word;
-  const size_t most = std::min(text.size(), word.text.size());
-  size_t size = 0;
-  if (is_digit(text[0])) {
-    while (size < std::min<size_t>(most, 3) && is_digit(text[size])) ++size;
-  } else {
-    while (size < most && is_letter(text[size])) ++size;
-  }
-  if (size < most && !is_letter(text[size]) && !is_digit(text[size])) ++size;
-  word.size = text.copy(word.text.data(), size);
+  const auto padded = hn::IfThenElseZero(hn::FirstN(d, size), bytes);
+  hn::Store(hn::InsertLane(padded, max_size, static_cast<uint8_t>(size)), d,
+            reinterpret_cast<uint8_t*>(&word));
   return word;
 }
 
@@ -119,13 +126,14 @@ std::unique_ptr<WordTable> WordTable::of(std::span<const Column> pieces) {
   auto table = std::make_unique<WordTable>();
   table->learn(sample);
 
-  std::vector<uint16_t> codes;
+  std::array<uint16_t, max_average_bytes> room{};
+  size_t codes = 0;
   size_t sampled = 0;
   for (const std::string_view text : sample) {
-    table->encode(text, codes);
+    codes += table->encode(text, room.data()) - room.data();
     sampled += text.size();
   }
-  return 2 * codes.size() * sizeof(uint16_t) <= sampled ? std::move(table) : nullptr;
+  return 2 * codes * sizeof(uint16_t) <= sampled ? std::move(table) : nullptr;
 }
 
 void WordTable::learn(std::span<const std::string_view> sample) {
@@ -144,37 +152,49 @@ void WordTable::learn(std::span<const std::string_view> sample) {
                     [](const auto& entry) { return std::tie(entry.second, entry.first.text); });
   common.resize(std::min(common.size(), max_words));
 
-  words_ = allocate<Word>(first_word + common.size());
+  word_count_ = first_word + common.size();
+  words_ = allocate<Word>(word_count_);
+  codes_.resize(slots);
   for (size_t byte = 0; byte < first_word; ++byte) words_[byte] = {{static_cast<char>(byte)}, 1};
   for (uint16_t code = first_word; const auto& [word, count] : common) {
     words_[code] = word;
-    codes_.emplace(word, code++);
+    codes_[slot_of(word)] = code++;
   }
 }
 
-void WordTable::encode(std::string_view text, std::vector<uint16_t>& out) const {
+[[gnu::always_inline]] inline size_t WordTable::slot_of(const Word& word) const {
+  size_t slot = Hash()(word) % slots;
+  while (codes_[slot] != 0 && words_[codes_[slot]] != word) slot = (slot + 1) % slots;
+  return slot;
+}
+
+uint16_t* WordTable::encode(std::string_view text, uint16_t* out) const {
   while (!text.empty()) {
     const Word word = Word::first_of(text);
-    if (const auto found = codes_.find(word); found != codes_.end()) {
-      out.push_back(found->second);
+    if (const uint16_t code = codes_[slot_of(word)]) {
+      *out++ = code;
     } else {
-      for (const char byte : text.substr(0, word.size)) out.push_back(static_cast<uint8_t>(byte));
+      for (const char byte : text.substr(0, word.size)) *out++ = static_cast<uint8_t>(byte);
     }
     text.remove_prefix(word.size);
   }
+  return out;
 }
 
 std::unique_ptr<CompressedBatch> WordTable::compress(const ColumnData& plain) const {
   auto batch = std::make_unique<Words>();
-  std::vector<uint16_t> codes;
+  for_each_value<StringRef>(plain,
+                            [&](const StringRef& text) { batch->text_bytes += text.size(); });
+  const auto room = allocate<uint16_t>(batch->text_bytes);
+  uint16_t* end = room.get();
   std::vector<uint8_t> sizes;
   for (size_t row = 0; row < plain.size; ++row) {
     const std::string_view text = plain.is_null(row) ? "" : plain.slots<StringRef>()[row].view();
-    encode(text, codes);
+    end = encode(text, end);
     sizes.insert(sizes.end(), text.size() / continued, continued);
     sizes.push_back(text.size() % continued);
-    batch->text_bytes += text.size();
   }
+  const std::span<const uint16_t> codes(room.get(), end);
   batch->type = plain.type;
   batch->rows = plain.size;
   batch->code_count = codes.size();

@@ -2,8 +2,6 @@
 
 // Text whose strings seldom repeat, though its words do: comments, messages, addresses of pages.
 
-#include <absl/container/flat_hash_map.h>
-
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -20,11 +18,16 @@ namespace graft::cache {
 // Some letters or up to three digits, and the one other byte that may follow. It is the size of a
 // vector register, so that expanding a code is one load and one store.
 struct alignas(16) Word {
-  std::array<char, 15> text{};
+  static constexpr size_t max_size = 15;
+
+  std::array<char, max_size> text{};
   uint8_t size = 0;
 
+  // It reads 16 bytes, so the text must lie in padded memory, as that of staged pieces does.
   static Word first_of(std::string_view text);
-  bool operator==(const Word&) const = default;
+  bool operator==(const Word& other) const {
+    return std::bit_cast<UInt128>(*this) == std::bit_cast<UInt128>(other);
+  }
 };
 
 // Gives 2-byte codes to the common words of a column. Any other is spelled out a byte at a time.
@@ -35,7 +38,7 @@ class WordTable {
 
   std::unique_ptr<CompressedBatch> compress(const ColumnData& plain) const;
   // Of what the compressed batches share.
-  size_t bytes() const { return (first_word + codes_.size()) * sizeof(Word); }
+  size_t bytes() const { return word_count_ * sizeof(Word); }
 
  private:
   struct Hash {
@@ -48,9 +51,13 @@ class WordTable {
   static constexpr size_t first_word = 256;
 
   void learn(std::span<const std::string_view> sample);
-  void encode(std::string_view text, std::vector<uint16_t>& out) const;
+  // Where the word's code is, or would be.
+  size_t slot_of(const Word& word) const;
+  // `out` has room for a code for each byte. Returns the end of the codes.
+  uint16_t* encode(std::string_view text, uint16_t* out) const;
 
-  absl::flat_hash_map<Word, uint16_t, Hash> codes_;
+  std::vector<uint16_t> codes_;  // an open hash table, where 0 is a free slot
+  size_t word_count_ = 0;
   std::shared_ptr<Word[]> words_;
 };
 

@@ -12,7 +12,7 @@ TEST(Stopping, TheMemoryLimitGivesAnErrorAndTheMemoryBack) {
            "SELECT id, count(*) FROM range(100000000) GROUP BY id HAVING count(*) > 1",
            "SELECT id FROM range(100000000) ORDER BY id % 1000, id",
            "SELECT count(*) FROM range(100000000) a JOIN range(100000000) b ON a.id * 3 = b.id * 5",
-           "SELECT id FROM range(100000000) OFFSET 1",
+           "SELECT id * 2 FROM range(100000000) OFFSET 1",
        }) {
     EXPECT_THAT([&] { session.sql(query); }, fails_with("MEMORY_LIMIT_EXCEEDED")) << query;
     EXPECT_EQ(session.sql("SELECT id FROM range(50000) ORDER BY -id").row_count(), 50000);
