@@ -83,8 +83,6 @@ TEST(Check, FiresEveryOptionalBuiltInRuleAndFindsNothing) {
     options.rules.clear();
     for (const Phase::Batch& batch : phase->batches) {
       for (const auto& [rule, module] : batch.steps) {
-        // The checker's tables are flat and in memory. The suite for sources covers these two.
-        if (rule.name() == "PruneFields" || rule.name() == "PushQueriesIntoSources") continue;
         if (!rule.options().mandatory) options.rules.push_back(rule.name());
       }
     }

@@ -6,6 +6,7 @@
 
 #include "graft/algebra/algebra.h"
 #include "graft/tools/check/expressions.h"
+#include "graft/tools/check/motifs.h"
 #include "graft/tools/check/tables.h"
 #include "graft/tools/check/windows.h"
 
@@ -28,6 +29,8 @@ constexpr std::array<std::pair<JoinType, const char*>, 8> join_words{{
     {JoinType::single, nullptr},  // only a scalar subquery makes one
 }};
 
+constexpr std::array join_hints{"BROADCAST", "SHUFFLE_HASH", "MERGE", "SHUFFLE_REPLICATE_NL"};
+
 class Generator {
  public:
   Generator(const Steering& steering, Random& random)
@@ -39,11 +42,17 @@ class Generator {
     const auto& patterns = steering_.patterns;
     const Wish wish =
         patterns.empty() ? Wish() : Wish(patterns[random_.below(patterns.size())], random_);
-    if (!wish.kind() && !wish.is_test()) return relation(static_cast<int>(random_.between(1, 4)));
-    Term query = wish.kind() && wish.kind()->tree_name != "Expr"
-                     ? relation(static_cast<int>(random_.between(1, 3)), wish)
-                     : holding(wish);
+    const bool is_open = !wish.kind() && !wish.is_test();
+    Term query;
+    if (!is_open && (!wish.kind() || wish.kind()->tree_name == "Expr")) {
+      query = holding(wish);
+    } else if (random_.percent(is_open ? 40 : 25)) {
+      query = motif(expressions_, random_, [&](int depth) { return relation(depth); });
+    } else {
+      query = relation(static_cast<int>(random_.between(1, 3)), wish);
+    }
     while (random_.percent(30)) query = above(std::move(query));
+    if (random_.percent(10)) plant_guard(query, expressions_, random_);
     return query;
   }
 
@@ -314,6 +323,7 @@ class Generator {
     --scans_;
     term.inputs.push_back(input(random_.percent(50) ? depth : 1, wish, "right"));
     if (!wish.kind() && random_.percent(30)) std::swap(term.inputs[0], term.inputs[1]);
+    if (random_.percent(10)) term.hint = random_.pick(join_hints);
     const Wish on = wish.at("condition", random_);
     term.parts = {on.kind() || on.is_test()
                       ? expressions_.scalar(TypeId::boolean, {.depth = 1, .sides = both_sides}, on)

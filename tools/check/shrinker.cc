@@ -47,6 +47,16 @@ bool drop_rows(const Trial& trial, Offer offer) {
   return false;
 }
 
+bool simplify_tables(const Trial& trial, Offer offer) {
+  for (size_t i = 0; i < trial.tables.size(); ++i) {
+    if (offer_changed(trial, offer, [i](Trial& t) { t.tables[i].claims = ""; }) ||
+        offer_changed(trial, offer, [i](Trial& t) { t.tables[i].layout = Layout::flat; })) {
+      return true;
+    }
+  }
+  return false;
+}
+
 bool simplify_columns(const Trial& trial, Offer offer) {
   for (size_t i = 0; i < trial.tables.size(); ++i) {
     const size_t width = trial.tables[i].columns.size();
@@ -140,6 +150,7 @@ Terms leaves(const Term& term) {
 Terms plainer_operators(const Term& term) {
   Terms found;
   if (term.role == Role::join) found.emplace_back(term).text = "JOIN";
+  if (!term.hint.empty()) found.emplace_back(term).hint = "";
   if (term.role == Role::aggregate) found.emplace_back(term).text = "$0";
   if (term.role == Role::window) found.emplace_back(term).text = "";
   if (term.role == Role::limit) found.emplace_back(term).text = "LIMIT 1";
@@ -162,8 +173,9 @@ bool replace_terms(const Trial& trial, Offer offer) {
   return false;
 }
 
-constexpr std::array<Move, 9> moves{
+constexpr std::array<Move, 10> moves{
     replace_terms<terms_within>,
+    simplify_tables,
     drop_rows,
     replace_terms<shorter_lists>,
     replace_terms<leaves>,

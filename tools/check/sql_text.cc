@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "graft/tools/check/table_text.h"
 #include "graft/tools/check/values.h"
 #include "graft/tools/check/windows.h"
 
@@ -57,8 +58,9 @@ Columns joined(Columns first, const Columns& second, Side side) {
 // The choice does not change when other columns leave the scope, which shrinking relies on.
 const Visible* best_for(const Term& term, const Columns& scope, auto suits) {
   const auto rank = [&](const Visible& column) {
-    const bool near =
-        term.side == Side::any ? column.side != Side::outer : column.side == term.side;
+    const bool near = term.side == Side::any    ? column.side != Side::outer
+                      : term.side == Side::last ? &column == &scope.back()
+                                                : column.side == term.side;
     return std::pair(near, mixed(term.number, column.key));
   };
   const Visible* best = nullptr;
@@ -67,18 +69,6 @@ const Visible* best_for(const Term& term, const Columns& scope, auto suits) {
     if (!best || rank(column) > rank(*best)) best = &column;
   }
   return best;
-}
-
-std::string typed_text(const Value& value) {
-  return value.is_null() ? fmt::format("CAST(NULL AS {})", to_sql(value.type())) : to_string(value);
-}
-
-std::string rows_text(const std::vector<Row>& rows, std::string (*cell)(const Value&)) {
-  return absl::StrJoin(rows, ", ", [&](std::string* out, const Row& row) {
-    Texts cells;
-    for (const Value& value : row) cells.push_back(cell(value));
-    *out += "(" + listed(cells) + ")";
-  });
 }
 
 std::string filled(const std::string& form, const Texts& parts) {
@@ -195,29 +185,16 @@ class Printer {
     for (const Row& row : table.rows) has_extremes_ |= std::ranges::any_of(row, is_extreme);
     const bool is_inline = term.role == Role::inline_table && !table.rows.empty();
     const bool is_first = !is_inline && created_.insert(term.table).second;
-    if (is_first) create(table);
+    if (is_first) std::ranges::copy(statements_for(table), std::back_inserter(sql_.setup));
 
-    Block block{table.name, Clause::table, {}};
+    Block block{is_inline ? values_of(table) : name_of(table), Clause::table, {}};
     Texts names;
     for (const Field& field : table.columns) {
       names.push_back(is_first ? field.name : new_name());
       block.columns.push_back({names.back(), field.type, mixed(term.number, field.name[0])});
     }
-    if (is_inline) block.text = "(VALUES " + rows_text(table.rows, typed_text) + ")";
     if (!is_first) block.text += fmt::format(" AS s{}({})", names_, listed(names));
     return block;
-  }
-
-  void create(const Table& table) {
-    Texts columns;
-    for (const auto& [name, type, nullable] : table.columns) {
-      columns.push_back(fmt::format("{} {}{}", name, to_sql(type), nullable ? "" : " NOT NULL"));
-    }
-    sql_.setup.push_back(
-        fmt::format("CREATE OR REPLACE TABLE {} ({})", table.name, listed(columns)));
-    if (table.rows.empty()) return;
-    sql_.setup.push_back(
-        fmt::format("INSERT INTO {} VALUES {}", table.name, rows_text(table.rows, to_string)));
   }
 
   // `grouping` is empty for a plain projection.
@@ -292,11 +269,19 @@ class Printer {
     };
     const std::string test = expression(term.parts[0], with_both(outer));
     const bool tests_only = term.text.starts_with("SEMI") || term.text.starts_with("ANTI");
-    return {
-        fmt::format(
-            "{} {} {} ON {}", left.before(Clause::where), term.text,
-            right.last == Clause::join ? "(" + right.text + ")" : right.before(Clause::join), test),
-        Clause::join, tests_only ? left.columns : with_both({})};
+    const Columns columns = tests_only ? left.columns : with_both({});
+    const auto joined_to = [&](const std::string& other) {
+      return fmt::format("{} {} {} ON {}", left.before(Clause::where), term.text, other, test);
+    };
+    if (term.hint.empty()) {
+      const bool nests = right.last == Clause::join;
+      return {joined_to(nests ? "(" + right.text + ")" : right.before(Clause::join)), Clause::join,
+              columns};
+    }
+    const std::string name = new_name();
+    return {fmt::format("SELECT /*+ {}({}) */ * FROM {}", term.hint, name,
+                        joined_to(fmt::format("({}) AS {}", right.query(), name))),
+            Clause::select, columns};
   }
 
   Block sort(const Term& term, const Columns& outer, bool total) {

@@ -8,6 +8,22 @@
 #include "graft/tools/check/values.h"
 
 namespace graft::check {
+namespace {
+
+// Drops rows until some of the columns have no value twice.
+void make_keys(Table& table, Random& random) {
+  for (size_t column = 0; column < table.columns.size(); ++column) {
+    if (random.percent(40)) continue;
+    std::vector<Value> seen;
+    std::erase_if(table.rows, [&](const Row& row) {
+      if (row[column].is_null() || std::ranges::count(seen, row[column]) > 0) return true;
+      seen.push_back(row[column]);
+      return false;
+    });
+  }
+}
+
+}  // namespace
 
 std::vector<Table> tables_for(const Term& query, Expressions& expressions, Random& random) {
   std::vector<DataType> types;
@@ -17,6 +33,8 @@ std::vector<Table> tables_for(const Term& query, Expressions& expressions, Rando
     }
   });
   if (types.empty()) types.push_back(expressions.some_type());
+  const bool has_claims = random.percent(45);
+  const bool takes_over = random.percent(12);
   std::vector<Table> tables;
   for (size_t i = 1; i <= table_count; ++i) {
     Table& table = tables.emplace_back(fmt::format("t{}", i));
@@ -26,6 +44,13 @@ std::vector<Table> tables_for(const Term& query, Expressions& expressions, Rando
         table.columns.push_back({fmt::format("{}{}", letter, i), type, random.percent(80)});
       }
     }
+    if (random.percent(8)) table.layout = random.percent(50) ? Layout::structs : Layout::list;
+    if (has_claims) {
+      table.claims = fmt::format(", rows '1{}', seed '{}'",
+                                 std::string(random.pick(std::array{1, 3, 5, 7, 7, 9}), '0'),
+                                 random.below(100));
+    }
+    if (takes_over && random.percent(80)) table.claims += ", takeOver 'true'";
   }
   return tables;
 }
@@ -52,6 +77,7 @@ void fill_tables(Trial& trial, Expressions& expressions, Random& random) {
       }
     }
     if (table.rows.size() > 1 && random.percent(30)) table.rows.back() = table.rows.front();
+    if (random.percent(25)) make_keys(table, random);
   }
 }
 

@@ -46,7 +46,7 @@ enum class Trust : uint8_t {
 };
 
 // Where a column is looked for first.
-enum class Side : uint8_t { any, left, right, outer };
+enum class Side : uint8_t { any, left, right, outer, last };
 
 struct Term {
   Role role = Role::literal;
@@ -57,6 +57,7 @@ struct Term {
   Value value{};               // of a literal
   uint64_t number = 0;         // tells it from others, and stays as they come and go
   size_t table = 0;
+  std::string hint{};  // of a join, for its right side: "BROADCAST"
   Side side = Side::any;
   Trust trust = Trust::exact;
 
@@ -82,10 +83,19 @@ inline std::vector<Term*> terms_in(Term& root) {
 
 using Row = std::vector<Value>;
 
+// How a table stores its rows. The query sees the same columns in each case.
+enum class Layout : uint8_t {
+  flat,
+  structs,  // each row is one struct
+  list,     // one array holds a struct for each row
+};
+
 struct Table {
   std::string name;
   Schema columns{};
   std::vector<Row> rows{};
+  Layout layout = Layout::flat;
+  std::string claims{};  // options of the source `mock`, if it is read through that
 };
 
 struct Trial {

@@ -1,0 +1,1 @@
+graft_module(mock FOLDERS .)
