@@ -6,7 +6,9 @@
 
 #include "graft/algebra/plans/contracts.h"
 #include "graft/algebra/plans/renumber.h"
+#include "graft/session/cache/caching.h"
 #include "graft/session/state.h"
+#include "graft/session/without_keys.h"
 #include "graft/trees/json.h"
 
 namespace graft {
@@ -50,11 +52,24 @@ void validate(const Tree& plan, Stage stage) {
   }
 }
 
+// A saved plan may meet other rows under a table's name, so it must not rest on the keys of these.
+Tree lasting_plan(QueryPlans& query, Stage stage) {
+  const Stage start = std::max(query.first_stage(), Stage::analyzed);
+  if (stage <= start) return query.at(stage);
+  Plan plan(query.at(start));
+  if (start == Stage::analyzed) plan = cache::use_caches(query.job(), plan);
+  Tree lasting = without_keys(plan);
+  if (lasting == plan) return query.at(stage);
+  if (start == Stage::analyzed) lasting = query.job().run_phase(phases::optimization, lasting);
+  return stage == Stage::optimized ? lasting : query.job().run_phase(phases::planning, lasting);
+}
+
 }  // namespace
 
 std::string save_plan(QueryPlans& query, Stage stage) {
   Context numbering;
-  return to_json(with_fresh_ids(query.at(stage), numbering), to_string(stage), may_merge);
+  return to_json(with_fresh_ids(lasting_plan(query, stage), numbering), to_string(stage),
+                 may_merge);
 }
 
 QueryPlans load_plan(Job job, std::string_view json) {

@@ -89,6 +89,7 @@ class RangeRelation final : public Relation {
     return std::make_unique<RangeScanner>(values_, request.columns.size());
   }
   std::optional<uint64_t> version(Context& /*context*/) const override { return 0; }
+  std::vector<Ordinals> keys() const override { return {{0}}; }
   std::optional<double> estimated_rows() const override { return values_.size; }
   ColumnStatistics statistics(uint32_t /*column*/) const override {
     if (values_.size == 0) return {.distinct = 0, .nulls = 0};

@@ -128,6 +128,7 @@ void CachedTable::fill_whole(const Physical& plan, Context& context, const Resou
   QueryRun query(plan, context, resources);
   whole_ = with_rows_of(query, schema(), {});
   rows_ = count_rows(*whole_);
+  keys();  // now, so that no query waits for the proof
 }
 
 void CachedTable::fill_by_partition(const Resources& resources) {

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "graft/algebra/data/reclaimer.h"
 #include "graft/runtime/cache/field_filters.h"
 #include "graft/runtime/cache/statistics.h"
+#include "graft/runtime/cache/unique_columns.h"
 
 namespace graft::cache {
 
@@ -33,6 +35,14 @@ Column SegmentedRelation::sample(uint32_t column) const {
   if (summary.sample) return summary.sample;
   const auto segments = all_segments();
   return summary.sample = segments ? column_sample(*segments, column) : nullptr;
+}
+
+std::vector<Ordinals> SegmentedRelation::keys() const {
+  const std::scoped_lock lock(keys_mutex_);
+  if (!keys_) {
+    if (const auto segments = all_segments()) fits([&] { keys_ = unique_columns(*segments); });
+  }
+  return keys_.value_or(std::vector<Ordinals>());
 }
 
 }  // namespace graft::cache

@@ -19,6 +19,7 @@ class SegmentedRelation : public Relation {
   bool prunes_fields() const final { return has_nested_columns_; }
   ColumnStatistics statistics(uint32_t column) const final;
   Column sample(uint32_t column) const final;
+  std::vector<Ordinals> keys() const final;
 
  protected:
   // All of the rows; or none, while some are not in memory.
@@ -35,6 +36,10 @@ class SegmentedRelation : public Relation {
   Schema schema_;
   bool has_nested_columns_;
   mutable std::vector<Summary> summaries_;
+  // Proven once: the rows of one object never change, though they may be evicted and computed
+  // again.
+  mutable std::mutex keys_mutex_;
+  mutable std::optional<std::vector<Ordinals>> keys_;
 };
 
 }  // namespace graft::cache
