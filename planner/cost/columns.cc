@@ -5,25 +5,82 @@
 #include <cmath>
 
 #include "graft/algebra/algebra.h"
-#include "graft/algebra/interfaces/source.h"
 
 namespace graft::planner {
 namespace {
 
 using Range = ColumnEstimate::Range;
 
-constexpr double unknown_table_rows = 100'000;
 constexpr double unknown_null_share = 0.05;
-constexpr double microseconds_a_day = 86'400e6;
 
 std::optional<Range> range_of(const ColumnStatistics& statistics) {
   if (!statistics.min || !statistics.max) return std::nullopt;
   const auto min = position_of(*statistics.min);
   const auto max = position_of(*statistics.max);
-  return min && max && *min <= *max ? std::optional(Range{*min, *max}) : std::nullopt;
+  if (!min || !max || *min > *max) return std::nullopt;
+  return Range{.min = *min, .max = *max, .step = step_of(statistics.min->type())};
 }
 
-ColumnEstimate from_statistics(const ColumnStatistics& statistics, const AttributeRef& attribute,
+bool keeps_position(DataType from, DataType to) {
+  return (from.is_numeric() && to.is_numeric()) || (from.is_datetime() && to.is_datetime());
+}
+
+// How many values a part of a date or a time can have.
+std::optional<double> values_of_field(std::string_view function, const ColumnEstimate& operand) {
+  if (function == "year" && operand.range)
+    return (operand.range->max - operand.range->min) / 365 + 1;
+  static constexpr std::pair<std::string_view, double> fields[] = {
+      {"quarter", 4}, {"month", 12},  {"weekofyear", 53}, {"day", 31},  {"dayofmonth", 31},
+      {"weekday", 7}, {"minute", 60}, {"dayofweek", 7},   {"hour", 24}, {"dayofyear", 366}};
+  for (const auto& [name, values] : fields) {
+    if (name == function) return values;
+  }
+  return std::nullopt;
+}
+
+// What the operator at the top of `expr` makes of the one column that it reads.
+void apply_operator(const Expr& expr, const ColumnEstimate& operand, ColumnEstimate& result) {
+  std::optional<double> most;
+  if (const auto* call = expr.as(Call)) most = values_of_field(call->function.name, operand);
+  const auto* arithmetic = expr.as(Arithmetic);
+  const auto* literal = arithmetic ? arithmetic->right.as(Literal) : nullptr;
+  if (const auto amount = literal ? position_of(literal->value) : std::nullopt) {
+    if (expr.is(Remainder) && type_of(expr).is_integral()) most = std::max(1.0, std::abs(*amount));
+    const bool shifts = (expr.is(Add) || expr.is(Subtract)) && type_of(expr).is_numeric();
+    if (shifts && arithmetic->left.is(Attribute) && operand.range) {
+      result.range = operand.range;
+      result.range->min += expr.is(Add) ? *amount : -*amount;
+      result.range->max += expr.is(Add) ? *amount : -*amount;
+    }
+  }
+  result.domain = most ? std::min(*most, operand.domain) : operand.domain;
+  result.distinct = std::min(result.distinct, result.domain);
+  result.guessed = !most;
+}
+
+// A function of columns has no more values than they have combinations.
+ColumnEstimate estimate_computed(const Expr& expr, const Estimate& input) {
+  ColumnEstimate result = unknown_column(type_of(expr), input.rows);
+  if (!nullable(expr)) result.null_share = 0;
+  if (const auto* literal = expr.as(Literal); literal && literal->value.is_null()) {
+    result.null_share = 1;
+  }
+  if (!deterministic(expr)) return result;
+  absl::InlinedVector<ColumnEstimate, 4> operands;
+  for (const ColumnId id : references(expr).ids()) {
+    const auto found = input.columns.find(id);
+    if (found == input.columns.end()) return result;
+    operands.push_back(found->second);
+  }
+  result.distinct = std::min(result.distinct, combinations(operands, &ColumnEstimate::distinct));
+  result.domain = result.distinct;
+  if (operands.size() == 1) apply_operator(expr, operands[0], result);
+  return result;
+}
+
+}  // namespace
+
+ColumnEstimate estimate_stored(const ColumnStatistics& statistics, const AttributeRef& attribute,
                                double rows) {
   ColumnEstimate column = unknown_column(attribute->type, rows);
   column.range = range_of(statistics);
@@ -38,52 +95,6 @@ ColumnEstimate from_statistics(const ColumnStatistics& statistics, const Attribu
   if (statistics.nulls) column.null_share = std::clamp(*statistics.nulls / rows, 0.0, 1.0);
   if (!attribute->nullable) column.null_share = 0;
   return column;
-}
-
-bool keeps_position(DataType from, DataType to) {
-  return (from.is_numeric() && to.is_numeric()) || (from.is_datetime() && to.is_datetime());
-}
-
-// A function of columns has no more values than they have combinations.
-ColumnEstimate estimate_computed(const Expr& expr, const Estimate& input) {
-  ColumnEstimate result = unknown_column(type_of(expr), input.rows);
-  if (!deterministic(expr)) return result;
-  absl::InlinedVector<ColumnEstimate, 4> operands;
-  for (const ColumnId id : references(expr).ids()) {
-    const auto found = input.columns.find(id);
-    if (found == input.columns.end()) return result;
-    operands.push_back(found->second);
-  }
-  result.distinct = std::min(result.distinct, combinations(operands, &ColumnEstimate::distinct));
-  result.domain = operands.size() == 1 ? operands[0].domain : result.distinct;
-  return result;
-}
-
-}  // namespace
-
-double step_of(DataType type) {
-  if (type.is(TypeId::decimal)) return std::pow(10.0, -type.scale());
-  if (type.is(TypeId::timestamp) || type.is(TypeId::timestamp_ntz)) return 1 / microseconds_a_day;
-  return type.storage() <= Storage::i128 ? 1 : 0;
-}
-
-std::optional<double> position_of(const Value& value) {
-  if (value.is_null() || value.type().storage() >= Storage::string) return std::nullopt;
-  if (!value.type().is_floating()) return static_cast<double>(value.wide()) * step_of(value.type());
-  return std::abs(value.real()) < 1e150 ? std::optional(value.real()) : std::nullopt;
-}
-
-Estimate estimate_scan(const RelationRef& relation, const Ordinals& ordinals,
-                       const Attributes& output) {
-  Estimate scan{std::max(1.0, relation->estimated_rows().value_or(unknown_table_rows))};
-  scan.columns.reserve(output.size());
-  for (size_t i = 0; i < output.size(); ++i) {
-    ColumnEstimate column =
-        from_statistics(relation->statistics(ordinals[i]), output[i], scan.rows);
-    column.table = output[0]->id;
-    scan.columns.emplace(output[i]->id, column);
-  }
-  return scan;
 }
 
 ColumnEstimate unknown_column(DataType type, double rows) {
@@ -124,6 +135,36 @@ ColumnEstimate estimate_aggregate(const Expr& aggregate, const Estimate& input, 
     if (result.range) result.range->rough = true;
   }
   return result;
+}
+
+// Inputs with the same column mostly share its values, so the one with the most speaks for all.
+void unite(ColumnEstimate& column, const ColumnEstimate& part, double share) {
+  const double null_share = std::lerp(column.null_share, part.null_share, share);
+  if (column.null_share == 1 || share == 1) {
+    column = part;
+  } else if (part.null_share < 1) {
+    const bool apart = column.range && part.range &&
+                       (column.range->max < part.range->min || part.range->max < column.range->min);
+    // A constant mostly says which input a row came from.
+    column.domain = apart || part.domain == 1 ? column.domain + part.domain
+                                              : std::max(column.domain, part.domain);
+    column.distinct = std::min(column.distinct + part.distinct, column.domain);
+    column.guessed |= part.guessed;
+    if (column.range && part.range) {
+      column.range->min = std::min(column.range->min, part.range->min);
+      column.range->max = std::max(column.range->max, part.range->max);
+      column.range->rough |= part.range->rough;
+    } else {
+      column.range.reset();
+    }
+    if (column.source != part.source) {
+      column.source = nullptr;
+      column.table = 0;
+      column.table_rows += part.table_rows;
+    }
+    column.avoidable_cost += part.avoidable_cost;
+  }
+  column.null_share = null_share;
 }
 
 double thinned(double distinct, double rows, double share) {

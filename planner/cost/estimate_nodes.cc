@@ -1,11 +1,14 @@
 // What each built-in logical node makes of the estimates of its children. The nodes that have no
 // case here are judged by PlanFacts::estimate_rows.
 
+#include <cmath>
+
 #include "graft/algebra/algebra.h"
 #include "graft/algebra/plans/window.h"
 #include "graft/planner/cost/columns.h"
 #include "graft/planner/cost/costs.h"
 #include "graft/planner/cost/estimator.h"
+#include "graft/planner/cost/groups.h"
 #include "graft/planner/cost/join_model.h"
 #include "graft/planner/cost/selectivity.h"
 
@@ -23,12 +26,32 @@ Estimate after_work(Estimate estimate, double cost) {
   return estimate;
 }
 
-Estimate estimate_filter(const Exprs& tests, const Plan& child, Estimator& estimator) {
-  const Estimate& input = estimator.of(child);
-  const double share = estimator.selectivity(tests, child);
+// Where a filter keeps only one stretch of a table, the columns that sort it have narrow ranges.
+void follow_stretch(const Exprs& tests, const ScanNode& scan, Estimate& result, Context& context) {
+  Stretch stretch;
+  size_t sample_rows = 0;
+  for (const Expr& test : tests) {
+    const auto* outcome = context.get<CachingEstimator>().sampler().run(test, scan, context);
+    if (!outcome) continue;
+    stretch = stretch & outcome->stretch;
+    sample_rows = outcome->rows;
+  }
+  if (sample_rows == 0) return;
+  for (const auto& [id, column] : result.columns) {
+    stretch = stretch & stretch_of(column).value_or(Stretch());
+  }
+  if (!stretch.is_short(sample_rows)) return;
+  for (auto& [id, column] : result.columns) confine(column, stretch);
+}
+
+Estimate estimate_filter(const Exprs& tests, const Plan& child, Context& context) {
+  const Estimate& input = estimate(child, context);
+  const double share = context.get<Estimator>().selectivity(tests, child);
+  Estimate result = Restriction(tests, input).result(share);
+  if (const auto* scan = child.as(Scan)) follow_stretch(tests, *scan, result, context);
   double costly = 0;
   for (const Expr& test : tests) costly += is_cheap(test) ? 0 : expression_cost(test);
-  return after_work(Restriction(tests, input).result(share), costly * input.rows * share);
+  return after_work(std::move(result), costly * input.rows * share);
 }
 
 Estimate estimate_columns(const Exprs& columns, const Estimate& input) {
@@ -40,11 +63,38 @@ Estimate estimate_columns(const Exprs& columns, const Estimate& input) {
   return result;
 }
 
-Estimate estimate_groups(const Exprs& keys, const Exprs& aggregates, const Estimate& input) {
+double groups_of(const Exprs& keys, const Estimate& input) {
+  std::vector<ColumnEstimate> values;
+  for (const Expr& key : keys) values.push_back(estimate_values(key, input));
+  return count_groups(std::move(values), input.rows);
+}
+
+// Each grouping set has its own groups.
+double groups_of_sets(const Exprs& keys, const ExpandNode& expand, const Estimate& input) {
+  const ColumnSet grouped = references(keys);
+  double groups = 0;
+  for (const Expr& projection : expand.projections) {
+    Exprs set;
+    for (size_t i = 0; i < expand.output.size(); ++i) {
+      if (grouped.contains(expand.output[i]->id)) set.push_back(projection.as(Tuple)->values[i]);
+    }
+    groups += groups_of(set, input);
+  }
+  return groups;
+}
+
+Estimate estimate_groups(const Exprs& keys, const Exprs& aggregates, const Plan& child,
+                         Context& context) {
+  const Estimate& input = estimate(child, context);
   Estimate result = estimate_columns(keys, input);
-  std::vector<ColumnEstimate> key_values;
-  for (const Expr& key : keys) key_values.push_back(result.columns.at(id_of(key)));
-  result.rows = std::min(input.rows, combinations(key_values, &ColumnEstimate::distinct));
+  const auto* expand = keys.empty() ? nullptr : child.as(Expand);
+  result.rows = expand ? groups_of_sets(keys, *expand, estimate(expand->child, context))
+                       : groups_of(keys, input);
+  // A value that was common in the table now has no more rows than any other.
+  for (auto& [id, column] : result.columns) {
+    column.source = nullptr;
+    if (keys.size() == 1) column.null_share = std::min(column.null_share, 1 / result.rows);
+  }
   const double cost = input.rows * grouping_cost(result.rows);
   result = after_work(std::move(result), cost);
   for (const Expr& aggregate : aggregates) {
@@ -79,21 +129,47 @@ Estimate estimate_join(const JoinNode& join, Estimator& estimator) {
   return result;
 }
 
-// Inputs with the same column mostly share its values, so the one with the most speaks for all.
+// Adds rows that are made of those of `input`, with these values for the columns of `output`.
+void add_rows(Estimate& result, const Attributes& output, const auto& values,
+              const Estimate& input) {
+  result.rows += input.rows;
+  for (size_t i = 0; i < output.size(); ++i) {
+    unite(result.columns[output[i]->id], estimate_values(values[i], input),
+          input.rows / result.rows);
+  }
+}
+
 Estimate estimate_union(const Attributes& output, const Plans& inputs, Estimator& estimator) {
   Estimate result{.rows = 0};
-  for (const Plan& input : inputs) {
-    const Estimate& part = estimator.of(input);
-    result.rows += part.rows;
-    for (size_t i = 0; i < output.size(); ++i) {
-      const ColumnEstimate values = estimate_values(output_of(input)[i], part);
-      ColumnEstimate& column = result.columns[output[i]->id];
-      column.distinct += values.distinct;
-      column.domain = std::max(column.domain, values.domain);
-      column.distinct = std::min(column.distinct, column.domain);
-      column.null_share = std::max(column.null_share, values.null_share);
-      column.avoidable_cost += values.avoidable_cost;
-    }
+  for (const Plan& input : inputs) add_rows(result, output, output_of(input), estimator.of(input));
+  return result;
+}
+
+Estimate estimate_expand(const Attributes& output, const Exprs& projections,
+                         const Estimate& input) {
+  Estimate result{.rows = 0};
+  for (const Expr& row : projections) add_rows(result, output, row.as(Tuple)->values, input);
+  for (auto& [id, column] : result.columns) column.avoidable_cost = 0;
+  return result;
+}
+
+Estimate estimate_window(const Exprs& partition, const Exprs& calls, Estimate result) {
+  // Only a filter on a partition key gets below it.
+  const ColumnSet keys = references(partition);
+  const double cost = result.rows * sorting_cost(result.rows);
+  for (auto& [id, column] : result.columns) {
+    column.avoidable_cost = keys.contains(id) ? column.avoidable_cost + cost : 0;
+  }
+  std::optional<double> ranks;
+  for (const Expr& call : calls) {
+    const std::string& name = call.as(Alias)->child.as(WindowCall)->function.name;
+    if (name != "row_number" && name != "rank" && name != "dense_rank") continue;
+    if (!ranks) ranks = std::ceil(result.rows / groups_of(partition, result));
+    result.columns[id_of(call)] = {.distinct = *ranks,
+                                   .domain = *ranks,
+                                   .guessed = false,
+                                   .range = {{.min = 1, .max = *ranks, .step = 1}},
+                                   .table_rows = result.rows};
   }
   return result;
 }
@@ -101,17 +177,17 @@ Estimate estimate_union(const Attributes& output, const Plans& inputs, Estimator
 }  // namespace
 
 GRAFT_RULE_TO(EstimateNodes, std::optional<Estimate>) {
-  GRAFT_CASE((relation, ordinals, output), Scan(relation, ordinals, output)) {
-    return estimate_scan(relation, ordinals, output);
+  GRAFT_CASE((scan), scan = Scan.where()) {
+    return context.get<CachingEstimator>().sampler().estimate(*scan, context);
   };
   GRAFT_CASE((condition, child), Filter(condition, child)) {
-    return estimate_filter(conjuncts(condition), child, context.get<Estimator>());
+    return estimate_filter(conjuncts(condition), child, context);
   };
   GRAFT_CASE((columns, child), Project(columns, child)) {
     return estimate_columns(columns, estimate(child, context));
   };
   GRAFT_CASE((keys, aggregates, child), Aggregate(keys, aggregates, child)) {
-    return estimate_groups(keys, aggregates, estimate(child, context));
+    return estimate_groups(keys, aggregates, child, context);
   };
   GRAFT_CASE((join), join = Join.where()) {
     return estimate_join(*join, context.get<Estimator>());
@@ -124,15 +200,11 @@ GRAFT_RULE_TO(EstimateNodes, std::optional<Estimate>) {
     const Estimate& input = estimate(child, context);
     return after_work(input, input.rows * sorting_cost(input.rows));
   };
-  GRAFT_CASE((partition, child), Window(partition, _, _, child)) {
-    // Only a filter on a partition key gets below it.
-    Estimate result = estimate(child, context);
-    const ColumnSet keys = references(partition);
-    const double cost = result.rows * sorting_cost(result.rows);
-    for (auto& [id, column] : result.columns) {
-      column.avoidable_cost = keys.contains(id) ? column.avoidable_cost + cost : 0;
-    }
-    return result;
+  GRAFT_CASE((partition, calls, child), Window(partition, _, calls, child)) {
+    return estimate_window(partition, calls, estimate(child, context));
+  };
+  GRAFT_CASE((output, projections, child), Expand(output, projections, child)) {
+    return estimate_expand(output, projections, estimate(child, context));
   };
   GRAFT_CASE((output, inputs), Union(output, inputs)) {
     return estimate_union(output, inputs, context.get<Estimator>());

@@ -6,6 +6,9 @@
 namespace graft::planner {
 namespace {
 
+// With so many, a sample is off by less than any formula.
+constexpr double many_hits = 20;
+
 // For a node that no rule knows: the rows that it declares, and the columns that it hands on.
 Estimate estimate_by_facts(const Plan& plan, Estimator& estimator) {
   Estimate result;
@@ -68,9 +71,10 @@ double CachingEstimator::selectivity(const Exprs& conjuncts, const Plan& input) 
   if (sampled.empty()) return share;
   const auto rows = static_cast<double>(together.rows);
   const auto hits = static_cast<double>(together.kept.count());
-  if (hits > 0) return share * hits / rows;
-  // Too rare for the sample to measure.
-  return share * std::min(Restriction(sampled, before).share(), 0.5 / rows);
+  if (hits >= many_hits || (hits > 0 && rows >= before.rows)) return share * hits / rows;
+  const double expected = Restriction(sampled, before).share();
+  if (hits == 0) return share * std::min(expected, 1 / rows);
+  return share * believed_share(hits, rows, expected);
 }
 
 void CachingEstimator::note_choice(const Physical& chosen, const Plan& plan) {

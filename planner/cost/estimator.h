@@ -16,6 +16,8 @@ class CachingEstimator final : public Estimator {
   const Estimate& of(const Plan& plan) override;
   double selectivity(const Exprs& conjuncts, const Plan& input) override;
 
+  Sampler& sampler() { return sampler_; }
+
   // A physical plan shares the estimate of the logical node that it was chosen for.
   void note_choice(const Physical& chosen, const Plan& plan);
   const Estimate* of_chosen(const Physical& chosen);

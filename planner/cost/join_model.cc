@@ -5,7 +5,10 @@
 #include "graft/algebra/algebra.h"
 #include "graft/planner/cost/columns.h"
 #include "graft/planner/cost/costs.h"
+#include "graft/planner/cost/ranges.h"
 #include "graft/planner/cost/selectivity.h"
+#include "graft/planner/cost/skew.h"
+#include "graft/planner/cost/tables.h"
 
 namespace graft::planner {
 namespace {
@@ -15,9 +18,18 @@ constexpr double least_unmatched_share = 0.1;
 
 using Columns = absl::InlinedVector<ColumnEstimate, 2>;
 
+// The share of a side's rows whose keys the other side could have.
+double inside_share(const JoinInputs& inputs, Side side) {
+  double share = 1;
+  for (const KeyEstimate& key : inputs.keys) share *= key.inside[side];
+  return share;
+}
+
 Columns keys_of(const JoinInputs& inputs, Side side) {
   Columns columns;
-  for (const KeyEstimate& key : inputs.keys) columns.push_back(key.sides[side]);
+  for (const KeyEstimate& key : inputs.keys) {
+    columns.emplace_back(key.sides[side]).table_rows *= inside_share(inputs, side);
+  }
   return columns;
 }
 
@@ -64,17 +76,45 @@ void tighten_guess(ColumnEstimate& column, const ColumnEstimate& partner) {
   column.distinct = std::min(column.distinct, column.domain);
 }
 
+// Without a sample, nothing says where the keys lie that a filter has left of a table. People ask
+// for the year that they have sales in, so keys that fit in the partner's range are taken to.
+bool is_likely_inside(const ColumnEstimate& column, const ColumnEstimate& narrowed,
+                      const ColumnEstimate& partner) {
+  if (column.distinct > 0.7 * narrowed.domain || column.domain < 0.9 * column.table_rows) {
+    return false;
+  }
+  const bool refers = partner.table_rows > column.table_rows;
+  const bool is_filtered = partner.source && partner.source->whole().range &&
+                           (partner.range->min > partner.source->whole().range->min ||
+                            partner.range->max < partner.source->whole().range->max);
+  return refers && !is_filtered && column.source && !distribution_of(column);
+}
+
+// Drops the values that lie outside the partner's range, and returns the share of the rows left.
+double narrow_to(ColumnEstimate& column, const ColumnEstimate& partner) {
+  if (!column.range || !partner.range || column.range->rough || partner.range->rough) return 1;
+  if (partner.range->min <= column.range->min && partner.range->max >= column.range->max) return 1;
+  const ColumnEstimate before = column;
+  const double share = narrow(column, partner.range->min, partner.range->max);
+  // Nobody joins for no rows, so at least one value is inside.
+  if (!is_likely_inside(before, column, partner)) return std::max(share, 1 / before.distinct);
+  column.distinct = before.distinct;
+  return 1;
+}
+
 }  // namespace
 
 KeyEstimate::KeyEstimate(const ColumnEstimate& left, const ColumnEstimate& right, bool null_safe)
     : sides{left, right}, null_safe(null_safe) {
   tighten_guess(sides[left_side], right);
   tighten_guess(sides[right_side], left);
+  inside[left_side] = narrow_to(sides[left_side], right) * (null_safe ? 1 : 1 - left.null_share);
+  inside[right_side] = narrow_to(sides[right_side], left) * (null_safe ? 1 : 1 - right.null_share);
 }
 
 double KeyEstimate::matched_share(Side side) const {
   const double domain = std::max(sides[left_side].domain, sides[right_side].domain);
-  return std::min(1.0, sides[other(side)].distinct / domain);
+  return inside[side] * std::min(1.0, sides[other(side)].distinct / domain);
 }
 
 JoinInputs join_inputs(JoinType type, const Plan& left, const Plan& right,
@@ -99,12 +139,17 @@ JoinInputs join_inputs(JoinType type, const Plan& left, const Plan& right,
 
 JoinModel::JoinModel(const JoinInputs& inputs) : inputs_(inputs) {
   const double domain = key_domain(inputs);
-  pairs_ = inputs.rows[left_side] * inputs.rows[right_side] / domain;
+  const std::array inside{inside_share(inputs, left_side), inside_share(inputs, right_side)};
+  pairs_ = inputs.rows[left_side] * inside[left_side] * inputs.rows[right_side] *
+           inside[right_side] / domain;
+  if (inputs.keys.size() == 1) {
+    pairs_ *= match_factor(inputs.keys[0].sides[left_side], inputs.keys[0].sides[right_side]);
+  }
   for (const Side side : {left_side, right_side}) {
     const double keys = std::min(domain, distinct_keys(inputs, other(side)));
-    matched_[side] = keys / domain;
+    matched_[side] = inside[side] * keys / domain;
     if (inputs.residual_share < 1) {
-      const double partners = inputs.rows[other(side)] / keys;
+      const double partners = inputs.rows[other(side)] * inside[other(side)] / keys;
       matched_[side] *= 1 - std::pow(1 - inputs.residual_share, partners);
     }
   }
@@ -175,6 +220,13 @@ ColumnEstimate JoinModel::column_after(ColumnEstimate column, Side side,
   const bool anti = inputs_.type == JoinType::anti;
   const double kept = anti ? rows_ / rows : keeps_unmatched(side) ? 1 : matched_[side];
   column.distinct = std::min(rows_, thinned(column.distinct, rows, kept));
+  if (!keeps_unmatched(side) && column.source) {
+    for (const KeyEstimate& key : inputs_.keys) {
+      const ColumnEstimate& own = key.sides[side];
+      if (!own.source || own.source->whole().table != column.source->whole().table) continue;
+      if (const auto stretch = stretch_of(own)) confine(column, *stretch);
+    }
+  }
 
   double& avoidable = column.avoidable_cost;
   if (pads(side)) {
@@ -196,8 +248,18 @@ ColumnEstimate JoinModel::key_after(const KeyEstimate& key, Side side, const Joi
   const ColumnEstimate& before = key.sides[side];
   const ColumnEstimate& partner = key.sides[other(side)];
   ColumnEstimate column = column_after(before, side, cost);
-  column.distinct = std::clamp(before.distinct * key.matched_share(side), 1.0, column.distinct);
+  // The values outside the common range are gone from `before` already.
+  const double inside = std::max(key.inside[side], 1 / most_rows);
+  const double rows = inputs_.rows[side] * inside;
+  const double most = std::min(rows_, thinned(before.distinct, rows, matched_[side] / inside));
+  column.distinct =
+      std::max(1.0, std::min(most, before.distinct * key.matched_share(side) / inside));
   column.domain = std::min(before.domain, partner.domain);
+  if (!key.null_safe) column.null_share = 0;
+  // A key that others refer to takes on their spread.
+  if (inputs_.type == JoinType::inner && partner.table_rows > before.table_rows) {
+    column.source = partner.source;
+  }
   column.guessed = before.guessed && partner.guessed;
   column.avoidable_cost = column_after(key.sides[cost.build], cost.build, cost).avoidable_cost;
   return column;

@@ -26,7 +26,9 @@ struct KeyEstimate {
   // The share of one side's rows whose value the other side has.
   double matched_share(Side side) const;
 
+  // Of each side, only the values in the range that both have; and the share of its rows with them.
   std::array<ColumnEstimate, 2> sides;
+  std::array<double, 2> inside{1, 1};
   bool null_safe;
 };
 

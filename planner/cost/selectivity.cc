@@ -2,6 +2,8 @@
 
 #include "graft/algebra/algebra.h"
 #include "graft/planner/cost/columns.h"
+#include "graft/planner/cost/ranges.h"
+#include "graft/planner/cost/skew.h"
 
 namespace graft::planner {
 namespace {
@@ -12,6 +14,8 @@ constexpr double equality_share = 0.1;
 constexpr double pattern_share = 0.05;
 constexpr double outlier_share = 0.05;
 constexpr int deepest_look = 8;
+// The values of a longer IN list are only counted.
+constexpr size_t longest_list = 64;
 // The values of a table this small are taken to be names, each of one row.
 constexpr double lookup_table_rows = 100;
 
@@ -40,10 +44,12 @@ Estimate Restriction::result(double share) const {
 
 double Restriction::take(const Expr& conjunct) {
   if (conjunct.is(Comparison)) return take_comparison(conjunct);
-  if (const auto* in = conjunct.as(In)) return take_values(in->value, in->candidates.size());
+  if (const auto* in = conjunct.as(In)) return take_values(in->value, in->candidates);
   if (const auto* test = conjunct.as(NullTest)) {
-    const double nulls = values_of(test->child).null_share;
-    return conjunct.is(IsNull) ? nulls : 1 - nulls;
+    const ColumnEstimate column = values_of(test->child);
+    if (conjunct.is(IsNull)) return column.null_share;
+    note(test->child, column);
+    return 1 - column.null_share;
   }
   if (const auto* literal = conjunct.as(Literal)) return literal->value == Value(true) ? 1 : 0;
   if (conjunct.is(Like) || conjunct.is(StringTest)) return pattern_share;
@@ -65,7 +71,7 @@ double Restriction::take_comparison(const Expr& written) {
   const auto& [left, right] = *comparison.as(Comparison);
   const auto* literal = right.as(Literal);
   if (comparison.is(EqualTo) || comparison.is(EqualNullSafe)) {
-    if (literal) return take_values(left, 1);
+    if (literal) return take_values(left, {&right, 1});
     return std::min(share_of_one_value(values_of(left)), share_of_one_value(values_of(right)));
   }
   const auto bound = literal ? position_of(literal->value) : std::nullopt;
@@ -74,31 +80,38 @@ double Restriction::take_comparison(const Expr& written) {
                     comparison.is(LessThanOrEqual) || comparison.is(GreaterThanOrEqual));
 }
 
-double Restriction::take_values(const Expr& operand, size_t count) {
-  const ColumnEstimate column = values_of(operand);
-  const auto values = static_cast<double>(count);
+double Restriction::take_values(const Expr& operand, std::span<const Expr> candidates) {
+  ColumnEstimate column = values_of(operand);
+  const auto values = static_cast<double>(candidates.size());
   const double one = share_of_one_value(column);
-  const double share = one == equality_share ? std::min(unknown_share, values * one) : values * one;
-  narrow(operand, column, std::min(1.0, values / column.domain));
+  double share = one == equality_share ? std::min(unknown_share, values * one) : values * one;
+
+  absl::InlinedVector<double, 4> positions;
+  for (const Expr& candidate : candidates.first(values > longest_list ? 0 : candidates.size())) {
+    const auto* literal = candidate.as(Literal);
+    if (!literal) continue;
+    share += skewed_share(column, literal->value).value_or(one) - one;
+    if (const auto position = position_of(literal->value)) positions.push_back(*position);
+  }
+  if (column.range && !positions.empty() && positions.size() == candidates.size()) {
+    column.range->min = std::ranges::min(positions);
+    column.range->max = std::ranges::max(positions);
+  }
+  column.domain = std::clamp(values, 1.0, std::max(1.0, column.domain));
+  column.distinct = std::min(column.distinct, column.domain);
+  note(operand, column);
   return share * (1 - column.null_share);
 }
 
 double Restriction::take_bound(const Expr& operand, double bound, bool is_upper, bool inclusive) {
   ColumnEstimate column = values_of(operand);
   if (!column.range) return inequality_share;
-  auto& [min, max, rough] = *column.range;
-  const double step = step_of(type_of(operand));
-  const double before = max - min + step;
-  if (is_upper) {
-    max = std::min(max, inclusive ? bound : bound - step);
-  } else {
-    min = std::max(min, inclusive ? bound : bound + step);
-  }
-  const double share = max < min ? 0 : before > 0 ? (max - min + step) / before : 1;
-  if (rough) return std::clamp(share, outlier_share, 1 - outlier_share);
-  max = std::max(min, max);
-  narrow(operand, column, share);
-  return std::max(share, 1 / column.domain) * (1 - column.null_share);
+  const double gap = inclusive ? 0 : column.range->step;
+  const double share = is_upper ? narrow(column, column.range->min, bound - gap)
+                                : narrow(column, bound + gap, column.range->max);
+  if (column.range->rough) return std::clamp(share, outlier_share, 1 - outlier_share);
+  note(operand, column);
+  return share * (1 - column.null_share);
 }
 
 ColumnEstimate Restriction::values_of(const Expr& operand) const {
@@ -110,12 +123,10 @@ ColumnEstimate Restriction::values_of(const Expr& operand) const {
   return estimate_values(operand, input_);
 }
 
-// Notes that only a share of a column's values is left.
-void Restriction::narrow(const Expr& operand, ColumnEstimate column, double share) {
+// Notes what a test has left of a column's values.
+void Restriction::note(const Expr& operand, ColumnEstimate column) {
   const auto* attribute = operand.as(Attribute);
   if (!attribute) return;
-  column.distinct = std::max(1.0, column.distinct * share);
-  column.domain = std::max(1.0, column.domain * share);
   column.null_share = 0;
   narrowed_[attribute->id] = column;
 }

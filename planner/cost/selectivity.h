@@ -1,6 +1,8 @@
 #pragma once
 
-// What conditions keep, judged by ranges, distinct counts and defaults.
+// What conditions keep, judged by ranges, distinct counts, common values and defaults.
+
+#include <span>
 
 #include "graft/algebra/interfaces/strategy.h"
 
@@ -21,12 +23,12 @@ class Restriction {
 
   double take(const Expr& conjunct);
   double take_comparison(const Expr& comparison);
-  double take_values(const Expr& operand, size_t count);
+  double take_values(const Expr& operand, std::span<const Expr> candidates);
   double take_bound(const Expr& operand, double bound, bool is_upper, bool inclusive);
   double share_alone(const Expr& condition) const;
 
   ColumnEstimate values_of(const Expr& operand) const;
-  void narrow(const Expr& operand, ColumnEstimate column, double share);
+  void note(const Expr& operand, ColumnEstimate column);
 
   const Estimate& input_;
   int depth_;  // of the Ors and Nots around the conjuncts
