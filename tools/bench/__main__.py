@@ -11,6 +11,7 @@ from tools.bench import cache, peers
 from tools.bench.api import suite as api
 from tools.bench.engines import QueryError
 from tools.bench.operators import suite as operators
+from tools.bench.planning import suite as planning
 from tools.bench.plans import suite as plans
 from tools.bench.sources import suite as sources
 from tools.bench.tpc import suite as tpc
@@ -26,6 +27,7 @@ class SuiteModule(Protocol):
 SUITES: dict[str, SuiteModule] = {
     "tpch": tpc,
     "tpcds": tpc,
+    "planning": planning,
     "plans": plans,
     "operators": operators,
     "sources": sources,
