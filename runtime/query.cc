@@ -13,8 +13,29 @@
 #include "graft/runtime/profile.h"
 #include "graft/runtime/scheduler.h"
 #include "graft/trees/error.h"
+#include "graft/trees/stack_room.h"
 
 namespace graft {
+namespace {
+
+constexpr size_t most_stacked_operators = 50'000;
+// Between two that see to the stack.
+constexpr size_t operators_in_a_row = 16;
+
+// Operators call those below them, and rows come back up through calls too.
+Operator with_room_both_ways(Operator prepared) {
+  const auto destroy = [](const Operator* inner) { with_stack_room([&] { delete inner; }); };
+  return
+      [inner = std::shared_ptr<Operator>(new Operator(std::move(prepared)), destroy)](Sink sink) {
+        with_stack_room([&] {
+          (*inner)([&](Task& task, const Batch& batch, Selection rows) {
+            with_stack_room([&] { sink(task, batch, rows); });
+          });
+        });
+      };
+}
+
+}  // namespace
 
 class QueryRun::State final : public Execution {
  public:
@@ -36,21 +57,22 @@ class QueryRun::State final : public Execution {
   }
 
   Operator prepare(const Physical& plan) override {
-    if (++depth_ > max_depth) {
+    if (++depth_ > most_stacked_operators) {
       throw Error("PLAN_TOO_DEEP",
-                  fmt::format("The query stacks more than {} operators.", max_depth));
+                  fmt::format("The query stacks more than {} operators.", most_stacked_operators));
     }
     auto* report = context_.find<LoopReport>();
     const Physical parent = report ? std::exchange(report->preparing, plan) : Physical();
-    const auto ask = [&] { return phase_->first<Operator>(plan, context_); };
+    const auto ask = [&] {
+      return with_stack_room([&] { return phase_->first<Operator>(plan, context_); });
+    };
     auto prepared = profile_ ? profile_->measured(plan, ask) : ask();
     if (report) report->preparing = parent;
     if (!prepared) {
       throw internal_error(
           fmt::format("No rule in the execution phase runs {}.", plan.kind().name));
     }
-    --depth_;
-    return prepared;
+    return depth_-- % operators_in_a_row == 0 ? with_room_both_ways(std::move(prepared)) : prepared;
   }
   size_t workers() const override { return scheduler_.resources().workers.size(); }
   void for_each_morsel(size_t count, absl::FunctionRef<void(Task&, size_t)> work) override {

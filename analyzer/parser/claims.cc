@@ -48,11 +48,11 @@ Result read_claimed(Tokens& in, std::function<Result(SqlCursor&, const Inputs&..
   for (const Claim& claim : in.claims()) {
     const auto& read = claim.keyword->syntax.*place;
     if (!read || !at_claim(in, claim, 0)) continue;
-    const Tokens::Nested nested(in);
     in.move_to(start + claim.words.size());
     try {
       Cursor cursor(in);
-      if (Result result = read(cursor, inputs...)) return in.finish(start, std::move(result));
+      Result result = in.nested([&](Tokens& /*in*/) { return read(cursor, inputs...); });
+      if (result) return in.finish(start, std::move(result));
     } catch (Error& error) {
       error.locate(in.since(start));
       throw;

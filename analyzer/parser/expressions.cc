@@ -165,7 +165,6 @@ bool at_predicate(const Tokens& in) {
 Expr operand(Tokens& in, Level level);
 
 [[gnu::noinline]] Expr prefixed(Tokens& in) {
-  const Tokens::Nested nested(in);
   if (in.accept_any({"NOT", "!"})) return Not(operand(in, Level::predicate));
   if (in.accept("-")) return Negate(operand(in, Level::unary));
   const char* function = in.take().text == "+" ? "positive" : "~";
@@ -179,7 +178,7 @@ bool at_prefix(const Tokens& in) {
 // The longest expression whose operators all bind at least as tightly as `level`.
 Expr operand(Tokens& in, Level level) {
   const size_t start = in.position();
-  Expr left = at_prefix(in) ? in.finish(start, prefixed(in)) : primary(in);
+  Expr left = at_prefix(in) ? in.finish(start, in.nested(prefixed)) : primary(in);
   while (!in.at_any({",", ")"})) {
     if (const Operator* op = take_operator(in, level)) {
       Expr right = operand(in, static_cast<Level>(static_cast<int>(op->level) + 1));
@@ -198,13 +197,11 @@ Expr operand(Tokens& in, Level level) {
 }  // namespace
 
 Expr expression(Tokens& in) {
-  const Tokens::Nested nested(in);
-  return operand(in, Level::disjunction);
+  return in.nested([](Tokens& in) { return operand(in, Level::disjunction); });
 }
 
 Expr value_expression(Tokens& in) {
-  const Tokens::Nested nested(in);
-  return operand(in, Level::comparison);
+  return in.nested([](Tokens& in) { return operand(in, Level::comparison); });
 }
 
 Expr named_expression(Tokens& in) {

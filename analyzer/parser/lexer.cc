@@ -124,6 +124,10 @@ TokenKind Lexer::scan() {
     skip_while(is_word_part);
     return TokenKind::word;
   }
+  if (first == ',' || first == '(' || first == ')') {
+    ++at_;
+    return TokenKind::symbol;
+  }
   // `>>` stays two tokens, since it may close two types.
   for (const std::string_view symbol :
        {"<=>", "<=", ">=", "<>", "!=", "==", "!<", "!>", "||", "|>", "::", "->", "=>", "<<"}) {

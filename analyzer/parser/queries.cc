@@ -38,8 +38,8 @@ Expr multi_grouping(Tokens& in, Expr (*otherwise)(Tokens&)) {
   } else if (in.accept("CUBE", "(")) {
     grouping = Cube(in.list(key_tuple));
   } else if (in.accept("GROUPING", "SETS", "(")) {
-    const Tokens::Nested nested(in);
-    grouping = GroupingSets(in.list([](Tokens& in) { return multi_grouping(in, key_tuple); }));
+    const auto set = [](Tokens& in) { return multi_grouping(in, key_tuple); };
+    grouping = GroupingSets(in.nested([&](Tokens& in) { return in.list(set); }));
   } else {
     return otherwise(in);
   }
@@ -157,6 +157,36 @@ Plan definition(Tokens& in, bool recursive) {
   return in.finish(start, SubqueryAlias(std::move(name), std::move(columns), std::move(plan)));
 }
 
+Plan whole_query(Tokens& in) {
+  const Plan with = in.at("WITH") ? with_clause(in) : Plan();
+  const size_t start = in.position();
+  Plan plan = intersection(in);
+  bool piped = false;
+  while (in.at_any({"UNION", "EXCEPT", "MINUS", "|>"})) {
+    piped = in.at("|>");
+    plan = piped ? intersected(in, start, pipe_operator(in, std::move(plan)))
+                 : in.finish(start, set_operation(in, std::move(plan)));
+  }
+  plan = with_query_clauses(in, std::move(plan));
+  plan = with_query_clauses(in, ordered_and_limited(in, start, std::move(plan), piped));
+  return with ? Ref<WithKind>(with).with(With.body = std::move(plan)) : plan;
+}
+
+bool at_query_keyword(const Tokens& in, size_t ahead) {
+  if (in.at("SELECT", ahead)) return true;
+  // These words may also be names.
+  return in.at_any({"WITH", "FROM", "VALUES", "TABLE"}, ahead) &&
+         !in.at(TokenKind::end, ahead + 1) &&
+         (!in.at(TokenKind::symbol, ahead + 1) || in.at_any({"(", "-"}, ahead + 1));
+}
+
+bool may_follow_query(const Tokens& in, size_t ahead) {
+  return in.at(TokenKind::end, ahead) || at_query_clause(in, ahead) ||
+         in.at_any({")", ";", "UNION", "INTERSECT", "EXCEPT", "MINUS", "ORDER", "LIMIT", "OFFSET",
+                    "|>", "SORT", "CLUSTER", "DISTRIBUTE"},
+                   ahead);
+}
+
 }  // namespace
 
 Plan query_primary(Tokens& in) {
@@ -216,23 +246,16 @@ Plan limited(Tokens& in, Plan plan) {
   return in.finish(limit, UnresolvedLimit(count, offset, std::move(plan)));
 }
 
+// Each `(` of a run asks in its turn, and all that one look passes have the same answer.
 bool at_query(const Tokens& in, size_t ahead) {
-  for (int depth = 0; in.at("(", ahead); ++ahead) {
-    // Past the limit on nesting, the answer no longer matters.
-    if (++depth > Tokens::max_nesting) return false;
-    const size_t after = in.closing(ahead) + 1;
-    if (!in.at(TokenKind::end, after) && !at_query_clause(in, after) &&
-        !in.at_any({")", ";", "UNION", "INTERSECT", "EXCEPT", "MINUS", "ORDER", "LIMIT", "OFFSET",
-                    "|>", "SORT", "CLUSTER", "DISTRIBUTE"},
-                   after)) {
-      return false;
-    }
+  if (!in.at("(", ahead)) return at_query_keyword(in, ahead);
+  Tokens::OpeningRun& run = in.opening_run();
+  const size_t first = in.position() + ahead;
+  if (first < run.first || first >= run.end) {
+    while (in.at("(", ahead) && may_follow_query(in, in.closing(ahead) + 1)) ++ahead;
+    run = {first, in.position() + ahead, at_query_keyword(in, ahead)};
   }
-  if (in.at("SELECT", ahead)) return true;
-  // These words may also be names.
-  return in.at_any({"WITH", "FROM", "VALUES", "TABLE"}, ahead) &&
-         !in.at(TokenKind::end, ahead + 1) &&
-         (!in.at(TokenKind::symbol, ahead + 1) || in.at_any({"(", "-"}, ahead + 1));
+  return run.is_query;
 }
 
 bool at_clause(const Tokens& in) {
@@ -249,20 +272,6 @@ Ref<WithKind> with_clause(Tokens& in) {
   return Ref<WithKind>(in.finish(start, With(recursive, std::move(definitions), Plan())));
 }
 
-Plan query(Tokens& in) {
-  const Tokens::Nested nested(in);
-  const Plan with = in.at("WITH") ? with_clause(in) : Plan();
-  const size_t start = in.position();
-  Plan plan = intersection(in);
-  bool piped = false;
-  while (in.at_any({"UNION", "EXCEPT", "MINUS", "|>"})) {
-    piped = in.at("|>");
-    plan = piped ? intersected(in, start, pipe_operator(in, std::move(plan)))
-                 : in.finish(start, set_operation(in, std::move(plan)));
-  }
-  plan = with_query_clauses(in, std::move(plan));
-  plan = with_query_clauses(in, ordered_and_limited(in, start, std::move(plan), piped));
-  return with ? Ref<WithKind>(with).with(With.body = std::move(plan)) : plan;
-}
+Plan query(Tokens& in) { return in.nested(whole_query); }
 
 }  // namespace graft::parser

@@ -68,8 +68,10 @@ Plan aliased_relation(Tokens& in) {
   const size_t start = in.position();
   if (in.at("VALUES") && at_query(in)) return inline_table(in);
   if (!in.at("(")) return with_alias(in, start, named_relation(in));
-  const Tokens::Nested nested(in);
-  if (!at_query(in, 1)) return with_alias(in, start, in.parenthesized(joined_relation));
+  if (!at_query(in, 1)) {
+    const auto joins = [](Tokens& in) { return in.nested(joined_relation); };
+    return with_alias(in, start, in.parenthesized(joins));
+  }
   // Even without an alias, a subquery hides the names of its tables.
   Plan plan = with_alias(in, start, in.parenthesized(query));
   return plan.is(SubqueryAlias) ? plan : in.finish(start, SubqueryAlias({}, {}, std::move(plan)));

@@ -14,6 +14,8 @@ Tokens::Tokens(std::string_view source, absl::TimeZone zone, std::vector<Claim> 
       zone_(zone),
       claims_(std::move(claims)),
       context_(context) {
+  constexpr size_t usual_token_length = 4;
+  tokens_.reserve(source.size() / usual_token_length);
   Lexer lexer(source);
   do {
     tokens_.push_back(lexer.next());
@@ -22,8 +24,13 @@ Tokens::Tokens(std::string_view source, absl::TimeZone zone, std::vector<Claim> 
   closers_.resize(tokens_.size(), tokens_.size() - 1);
   std::vector<size_t> open;
   for (size_t i = 0; i < tokens_.size(); ++i) {
+    if (tokens_[i].kind != TokenKind::symbol) continue;
     if (at("?", i)) markers_.push_back(i);
     if (at("(", i)) open.push_back(i);
+    if (std::ssize(open) > max_nesting) {
+      position_ = i;
+      refuse_nesting();
+    }
     if (!at(")", i) || open.empty()) continue;
     closers_[open.back()] = i;
     open.pop_back();
@@ -129,11 +136,10 @@ void Tokens::unsupported(std::string_view feature) const {
   throw analyzer::unsupported(feature, since(position_));
 }
 
-Tokens::Nested::Nested(Tokens& tokens) : tokens_(tokens) {
-  if (++tokens.depth_ <= max_nesting) return;
+void Tokens::refuse_nesting() const {
   throw Error("FAILED_TO_PARSE_TOO_COMPLEX",
               fmt::format("The statement is nested more than {} levels deep.", max_nesting),
-              tokens.since(tokens.position_));
+              since(position_));
 }
 
 }  // namespace graft::parser

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <absl/cleanup/cleanup.h>
 #include <absl/strings/ascii.h>
 #include <absl/time/time.h>
 
@@ -12,6 +13,7 @@
 
 #include "graft/analyzer/parser/lexer.h"
 #include "graft/trees/error.h"
+#include "graft/trees/stack_room.h"
 
 namespace graft::parser {
 
@@ -26,9 +28,6 @@ struct Claim {
 // The parser's place in a text. Keywords are given in upper case, and match in any.
 class Tokens {
  public:
-  // How deep parentheses, subqueries, calls and types may go: each level takes C++ stack.
-  static constexpr int max_nesting = 500;
-
   explicit Tokens(std::string_view source, absl::TimeZone zone = absl::UTCTimeZone(),
                   std::vector<Claim> claims = {}, Context* context = nullptr);
 
@@ -123,19 +122,27 @@ class Tokens {
   [[noreturn]] void fail(std::string_view expected) const;
   [[noreturn]] void unsupported(std::string_view feature) const;
 
-  // Counts one level of nesting for as long as it lives.
-  class Nested {
-   public:
-    explicit Nested(Tokens& tokens);
-    Nested(const Nested&) = delete;
-    Nested& operator=(const Nested&) = delete;
-    ~Nested() { --tokens_.depth_; }
+  // Calls `parse` one level of nesting further in. Every recursion of the grammar comes this way.
+  template <class Parse>
+  auto nested(Parse parse) {
+    if (depth_ == max_nesting) refuse_nesting();
+    ++depth_;
+    const absl::Cleanup leave = [this] { --depth_; };
+    return with_stack_room([&] { return parse(*this); });
+  }
 
-   private:
-    Tokens& tokens_;
+  // The last run of `(` that at_query() looked through, and what it found.
+  struct OpeningRun {
+    size_t first = 0;
+    size_t end = 0;
+    bool is_query = false;
   };
+  OpeningRun& opening_run() const { return opening_run_; }
 
  private:
+  static constexpr int max_nesting = 200'000;
+
+  [[noreturn]] void refuse_nesting() const;
   Origin span(const Token& first, const Token& last) const;
 
   std::string_view source_;
@@ -148,6 +155,7 @@ class Tokens {
   std::vector<size_t> closers_;
   size_t position_ = 0;
   int depth_ = 0;
+  mutable OpeningRun opening_run_;
 };
 
 }  // namespace graft::parser

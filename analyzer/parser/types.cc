@@ -66,10 +66,7 @@ Field union_member(Tokens& in) {
   return member;
 }
 
-}  // namespace
-
-DataType data_type(Tokens& in) {
-  const Tokens::Nested nested(in);
+DataType any_type(Tokens& in) {
   const size_t start = in.position();
   if (in.accept("BOOLEAN")) return TypeId::boolean;
   if (in.accept_any({"TINYINT", "BYTE"})) return TypeId::tinyint;
@@ -113,6 +110,10 @@ DataType data_type(Tokens& in) {
   throw Error("UNSUPPORTED_DATATYPE", fmt::format("There is no type named `{}`.", name),
               in.since(start));
 }
+
+}  // namespace
+
+DataType data_type(Tokens& in) { return in.nested(any_type); }
 
 Field column_definition(Tokens& in) {
   Field field{.name = in.name()};

@@ -33,7 +33,6 @@ Expr window_spec(Tokens& in) {
   if (!in.at("(")) return in.finish(start, WindowName(in.name()));
   if (in.at_name(1) && in.at(")", 2)) return in.parenthesized(window_spec);
 
-  const Tokens::Nested nested(in);
   in.expect("(");
   WindowSpecNode spec{.unit = FrameUnit::rows};
   if (in.accept("CLUSTER", "BY")) {

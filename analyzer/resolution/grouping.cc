@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "graft/analyzer/checks/messages.h"
+#include "graft/trees/stack_room.h"
 
 namespace graft::analyzer {
 namespace {
@@ -62,7 +63,8 @@ class SetExpander {
   KeySets listed_sets(const Exprs& elements) {
     KeySets sets;
     for (const Expr& element : elements) {
-      std::ranges::move(sets_of(element), std::back_inserter(sets));
+      std::ranges::move(with_stack_room([&] { return sets_of(element); }),
+                        std::back_inserter(sets));
       check_count(sets.size());
     }
     return sets;

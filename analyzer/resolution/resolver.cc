@@ -12,14 +12,17 @@
 #include "graft/analyzer/rules.h"
 #include "graft/analyzer/user_types/user_types.h"
 #include "graft/rules/registry.h"
+#include "graft/trees/stack_room.h"
 
 namespace graft::analyzer {
 namespace {
 
 // The built-in rules take a handful of steps at one node.
 constexpr int max_steps = 100;
-// Subqueries in expressions, WITH and views take C++ stack. Views get past the parser's limit.
-constexpr int max_depth = 600;
+// Of views and WITH queries, which get past the parser's limit.
+constexpr int max_depth = 10'000;
+// Of subqueries in expressions, LATERAL and lambdas. Later phases take C++ stack for each.
+constexpr int max_scope_depth = 250;
 
 [[noreturn]] void explain_failure(const Tree& node, Context& context) {
   auto error = context.get<Resolver>().phase->first<std::optional<Error>>(node, context);
@@ -138,15 +141,32 @@ NameScope scope_of(Clause clause, const NamedPlan& input) {
   return {clause, *input->names, output_ids(input->plan)};
 }
 
+EnterScope::EnterScope(const NameScope& scope, Context& context)
+    : resolver_(context.get<Resolver>()) {
+  if (resolver_.scope_depth == max_scope_depth) {
+    throw Error("QUERY_TOO_COMPLEX",
+                fmt::format("Lambdas, and subqueries in expressions or after LATERAL, are nested "
+                            "more than {} levels deep.",
+                            max_scope_depth));
+  }
+  resolver_.scopes.push_back(&scope);
+  ++resolver_.scope_depth;
+}
+
+EnterScope::~EnterScope() {
+  resolver_.scopes.pop_back();
+  --resolver_.scope_depth;
+}
+
 NamedPlan resolve(const Plan& plan, Context& context) {
   int& depth = context.get<Resolver>().depth;
   const Override inside(depth, depth + 1);
   if (depth > max_depth) {
     throw Error(
         "QUERY_TOO_COMPLEX",
-        fmt::format("Views and subqueries are nested more than {} levels deep.", max_depth));
+        fmt::format("Views and WITH queries are nested more than {} levels deep.", max_depth));
   }
-  const Plan result = resolve_bottom_up(plan, context);
+  const Plan result = with_stack_room([&] { return resolve_bottom_up(plan, context); });
   if (!result.is(Named)) explain_failure(result, context);
   return NamedPlan(result);
 }
@@ -154,7 +174,7 @@ NamedPlan resolve(const Plan& plan, Context& context) {
 Expr resolve(const Expr& expr, const NameScope& scope, Context& context) {
   if (expr.is(Literal)) return expr;
   const EnterScope entered(scope, context);
-  return resolve_bottom_up(expr, context);
+  return with_stack_room([&] { return resolve_bottom_up(expr, context); });
 }
 
 Expr resolve_condition(const Expr& condition, const NameScope& scope, Context& context) {

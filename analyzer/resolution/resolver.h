@@ -45,7 +45,8 @@ struct Resolver {
   std::vector<CommonTable> common_tables{};
   // The views that have been read, and whether each is being resolved now.
   absl::node_hash_map<Plan, bool> views{};
-  int depth = 0;  // of queries inside queries
+  int depth = 0;        // of queries inside queries
+  int scope_depth = 0;  // as `scopes`, but a view does not start it afresh
   // For reuse.h.
   absl::flat_hash_set<ColumnId> repeated_draws{};
   uint64_t copied_nodes = 0;
@@ -70,15 +71,13 @@ class Override {
 // Puts a scope inside the current ones for as long as it lives.
 class EnterScope {
  public:
-  EnterScope(const NameScope& scope, Context& context) : scopes_(context.get<Resolver>().scopes) {
-    scopes_.push_back(&scope);
-  }
+  EnterScope(const NameScope& scope, Context& context);
   EnterScope(const EnterScope&) = delete;
   EnterScope& operator=(const EnterScope&) = delete;
-  ~EnterScope() { scopes_.pop_back(); }
+  ~EnterScope();
 
  private:
-  std::vector<const NameScope*>& scopes_;
+  Resolver& resolver_;
 };
 
 // These resolve a tree from the leaves up, or throw. A plan sees the current scopes as outer ones.

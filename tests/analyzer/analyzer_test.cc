@@ -118,8 +118,8 @@ TEST_F(AnalyzerTest, RefusesWhatIsPastItsLimits) {
     return "SELECT " + repeated("(SELECT ", levels) + "1" + repeated(")", levels);
   };
   EXPECT_EQ(error_of(nested(249)).error_class(), "none");
-  EXPECT_EQ(error_of(nested(250)).error_class(), "FAILED_TO_PARSE_TOO_COMPLEX");
-  EXPECT_EQ(error_of("SELECT " + repeated("(", 100'000)).error_class(),
+  EXPECT_EQ(error_of(nested(251)).error_class(), "QUERY_TOO_COMPLEX");
+  EXPECT_EQ(error_of("SELECT " + repeated("(", 300'000)).error_class(),
             "FAILED_TO_PARSE_TOO_COMPLEX");
 
   std::string doubling = "WITH c0 AS (SELECT 1)";
