@@ -96,6 +96,11 @@ class Executor {
                        "Rules in the cycle: ",
                        rules_since(earlier), "."));
     }
+    // A huge tree may need more rounds than that, and is right without them.
+    if (rounds.size() > 2 && is_harmless(rounds.back().fired) &&
+        tree_.size() < rounds.end()[-3].start.size()) {
+      return;
+    }
     throw Error(
         "MAX_ITERATIONS_REACHED",
         absl::StrCat("The batch ", batch.name, " reached no fixed point in ",

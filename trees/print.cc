@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
@@ -65,29 +66,35 @@ class LineWriter {
 
   std::string write(const Tree& tree) {
     std::string line;
+    bool after_own_line = false;
     expand(tree);
     while (!pending_.empty()) {
-      const Printer::Piece piece = std::move(pending_.back());
-      pending_.pop_back();
+      Pieces& pieces = pending_.back();
+      if (pieces.next == pieces.all.size()) {
+        pending_.pop_back();
+        continue;
+      }
+      const Printer::Piece& piece = pieces.all[pieces.next++];
       if (const auto* text = std::get_if<std::string>(&piece)) {
-        line += *text;
+        if (!std::exchange(after_own_line, false) || *text != comma) line += *text;
       } else if (const Tree& child = std::get<Tree>(piece); has_own_line(child)) {
-        drop_next_comma();
-      } else if (child) {
-        expand(child);
+        after_own_line = true;
+      } else {
+        after_own_line = false;
+        if (child) expand(child);
       }
     }
     return line;
   }
 
  private:
+  struct Pieces {
+    std::vector<Printer::Piece> all;
+    size_t next = 0;
+  };
+
   bool has_own_line(const Tree& tree) const {
     return tree && tree.kind().tree_id == outlined_type_;
-  }
-
-  void drop_next_comma() {
-    const auto* next = pending_.empty() ? nullptr : std::get_if<std::string>(&pending_.back());
-    if (next && *next == comma) pending_.pop_back();
   }
 
   void expand(const Tree& tree) {
@@ -97,8 +104,7 @@ class LineWriter {
     } else {
       show_fields(tree, out);
     }
-    auto pieces = out.take();
-    std::move(pieces.rbegin(), pieces.rend(), std::back_inserter(pending_));
+    pending_.push_back({out.take()});
   }
 
   void show_fields(const Tree& tree, Printer& out) const {
@@ -136,7 +142,7 @@ class LineWriter {
 
   Detail detail_;
   std::optional<size_t> outlined_type_;
-  std::vector<Printer::Piece> pending_;
+  std::vector<Pieces> pending_;
 };
 
 // A line of an outline that is still to be written.
@@ -149,8 +155,9 @@ struct Branch {
   std::optional<size_t> parent{};
 };
 
-std::string on_one_line(const std::string& text) {
-  return absl::StrReplaceAll(text, {{"\n", "\\n"}});
+std::string on_one_line(std::string text) {
+  absl::StrReplaceAll({{"\n", "\\n"}}, &text);
+  return text;
 }
 
 // The lines under a node: the nested trees that its own line holds, then its children.
@@ -166,7 +173,7 @@ std::vector<Branch> branches_under(const Branch& parent) {
   parent.tree.for_each_child([&](const Tree& child) {
     if (child.kind().tree_id == type) {
       children.push_back({.tree = child, .depth = parent.depth + 1, .last = false});
-    } else {
+    } else if (child.size() > 1) {
       walk(child, find_nested, KindSet::all(), Scope::enter_nested);
     }
   });
@@ -212,8 +219,8 @@ std::string outline(const Tree& tree, absl::FunctionRef<std::string(const Tree&)
   std::string text;
   for (const OutlineLine& line : outline_lines(tree)) {
     const std::string added = on_one_line(note(line.node));
-    text += line.margin + line.text + (added.empty() || added.starts_with(' ') ? "" : " ") + added;
-    text += '\n';
+    absl::StrAppend(&text, line.margin, line.text,
+                    added.empty() || added.starts_with(' ') ? "" : " ", added, "\n");
   }
   return text;
 }
@@ -238,7 +245,7 @@ std::vector<OutlineLine> outline_lines(const Tree& tree,
     if (folded) below.clear();
     for (Branch& child : below) child.parent = lines.size();
     lines.push_back({branch.tree, branch.parent, branch.nested, folded, margin.before(branch),
-                     on_one_line(text)});
+                     on_one_line(std::move(text))});
     std::move(below.rbegin(), below.rend(), std::back_inserter(pending));
   }
   return lines;

@@ -9,7 +9,6 @@
 
 #include "graft/trees/children.h"
 #include "graft/trees/field.h"
-#include "graft/trees/walk.h"
 
 namespace graft {
 
@@ -131,6 +130,10 @@ void Tree::adopt_origin(Origin origin) {
     return !tree.origin() && tree.node_->references_.load(std::memory_order_acquire) == 1;
   };
   if (!origin || !node_ || !is_new(*this)) return;
+  if (size() == 1) {
+    const_cast<Node*>(node_)->origin_ = origin;
+    return;
+  }
   WorkStack<const Tree*> pending{this};
   while (!pending.empty()) {
     const Tree& tree = *pending.back();
@@ -145,8 +148,11 @@ void Tree::adopt_origin(Origin origin) {
 // Children first, so that a behaviour that asks for their facts finds them cached. Threads may race
 // to derive the same facts; the first to finish publishes its own.
 const Facts& Tree::derive_facts() const {
-  const auto lacks_facts = [](const Tree& tree) {
-    return tree.node_->facts_.load(std::memory_order_acquire) == nullptr;
+  // A smaller tree gets its facts only if they are asked for, which recurses this deep at most.
+  constexpr uint32_t least_derived_ahead = 8;
+  const auto is_due = [](const Tree& tree) {
+    return tree.size() >= least_derived_ahead &&
+           tree.node_->facts_.load(std::memory_order_acquire) == nullptr;
   };
   const auto derive = [](const Tree& tree) {
     const Facts* facts = tree.kind().derive_facts(tree).release();
@@ -155,7 +161,19 @@ const Facts& Tree::derive_facts() const {
       delete facts;
     }
   };
-  walk_up(*this, lacks_facts, derive);
+  WorkStack<const Tree*> pending{this};
+  while (!pending.empty()) {
+    const Tree& tree = *pending.back();
+    const size_t waiting = pending.size();
+    if (tree.node_->facts_.load(std::memory_order_acquire) == nullptr) {
+      detail::for_each_child_reversed(tree, [&](const Tree& child) {
+        if (is_due(child)) pending.push_back(&child);
+      });
+      if (pending.size() > waiting) continue;
+      derive(tree);
+    }
+    pending.pop_back();
+  }
   return *node_->facts_.load(std::memory_order_acquire);
 }
 

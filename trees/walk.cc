@@ -2,6 +2,9 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include <algorithm>
+#include <array>
+
 #include "graft/trees/children.h"
 
 namespace graft {
@@ -12,18 +15,33 @@ class Visited {
  public:
   explicit Visited(const Tree& root) : root_(&root) {}
   bool first_time(const Tree& tree) {
-    return &tree == root_ || !tree.shared() || nodes_.insert(tree.node()).second;
+    if (&tree == root_ || !tree.shared()) return true;
+    if (std::find(first_.data(), first_.data() + count_, tree.node()) != first_.data() + count_) {
+      return false;
+    }
+    if (count_ < first_.size()) {
+      first_[count_++] = tree.node();
+      return true;
+    }
+    return add_other(tree.node());
   }
 
  private:
+  [[gnu::noinline]] bool add_other(const Node* node) {
+    if (others_.empty()) others_.reserve(4 * first_.size());
+    return others_.insert(node).second;
+  }
+
   const Tree* root_;
-  absl::flat_hash_set<const Node*> nodes_;
+  std::array<const Node*, 12> first_;  // so that a small walk allocates nothing
+  size_t count_ = 0;
+  absl::flat_hash_set<const Node*> others_;
 };
 
 }  // namespace
 
-bool walk(const Tree& tree, absl::FunctionRef<Next(const Tree&)> visit, const KindSet& kinds,
-          Scope scope) {
+[[gnu::flatten]] bool walk(const Tree& tree, absl::FunctionRef<Next(const Tree&)> visit,
+                           const KindSet& kinds, Scope scope) {
   if (!tree || !tree.kinds().intersects(kinds)) return true;
   const size_t root_type = tree.kind().tree_id;
   Visited visited(tree);
@@ -44,8 +62,8 @@ bool walk(const Tree& tree, absl::FunctionRef<Next(const Tree&)> visit, const Ki
   return true;
 }
 
-void walk_up(const Tree& tree, absl::FunctionRef<bool(const Tree&)> enter,
-             absl::FunctionRef<void(const Tree&)> visit) {
+[[gnu::flatten]] void walk_up(const Tree& tree, absl::FunctionRef<bool(const Tree&)> enter,
+                              absl::FunctionRef<void(const Tree&)> visit) {
   if (!tree) return;
   struct Task {
     const Tree* node;

@@ -29,7 +29,18 @@ bool all_beside(const auto& words, const auto& others, auto visit) {
 }  // namespace
 
 ColumnSet::ColumnSet(const Attributes& attributes) {
-  for (const auto& attribute : attributes) insert(attribute->id);
+  // Columns come in runs of ids, so the next is most often in the same word.
+  Word* word = nullptr;
+  for (const auto& attribute : attributes) {
+    const ColumnId id = attribute->id;
+    if (word && word->index == id / 64) {
+      word->bits |= bit_of(id);
+      continue;
+    }
+    insert(id);
+    word = words_.back().index == id / 64 ? &words_.back()
+                                          : seek(words_.begin(), words_.end(), id / 64);
+  }
 }
 
 void ColumnSet::insert(ColumnId id) {
@@ -74,6 +85,7 @@ bool ColumnSet::intersects(const ColumnSet& other) const {
 }
 
 ColumnSet& ColumnSet::operator|=(const ColumnSet& other) {
+  if (empty()) return *this = other;
   size_t at = 0;
   for (const Word& word : other.words_) {
     at = seek(words_.begin() + at, words_.end(), word.index) - words_.begin();

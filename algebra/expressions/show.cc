@@ -1,5 +1,6 @@
 // How expressions print. The brief form is the name that Spark gives a result column.
 
+#include <absl/strings/str_cat.h>
 #include <absl/time/time.h>
 
 #include <algorithm>
@@ -23,11 +24,11 @@ std::string_view label_of(const Expr& node) {
 }
 
 void show_infix(const Expr& left, std::string_view symbol, const Expr& right, Printer& out) {
-  out << '(' << left << ' ' << symbol << ' ' << right << ')';
+  out << '(' << left << absl::StrCat(" ", symbol, " ") << right << ')';
 }
 
 void show_name(const std::string& name, ColumnId id, Printer& out) {
-  out << (out.brief() ? name : name + '#' + std::to_string(id));
+  out << (out.brief() ? name : absl::StrCat(name, "#", id));
 }
 
 std::string field_name(DataType record, size_t index) {

@@ -8,13 +8,14 @@
 #include "graft/algebra/expressions/operators.h"
 #include "graft/algebra/expressions/subquery.h"
 #include "graft/trees/cases.h"
+#include "graft/trees/children.h"
 #include "graft/trees/error.h"
 #include "graft/trees/walk.h"
 
 namespace graft {
 namespace {
 
-void add_references(const Expr& expr, ColumnSet& found) {
+[[gnu::flatten]] void add_references(const Expr& expr, ColumnSet& found) {
   const auto visit = [&](const Tree& node) {
     if (const auto* attribute = node.as(Attribute)) {
       found.insert(attribute->id);
@@ -26,10 +27,21 @@ void add_references(const Expr& expr, ColumnSet& found) {
     return Next::skip_children;
   };
   if (!expr.may_contain(Attribute)) return;
-  if (expr.is(Attribute)) {
-    visit(expr);
-  } else {
+  // A walk that remembers nothing is faster, as long as what is shared cannot multiply its work.
+  constexpr uint32_t largest_without_memory = 4096;
+  if (expr.size() > largest_without_memory) {
     walk(expr, visit, kind_of(Attribute).bit);
+    return;
+  }
+  const KindSet& columns = kind_of(Attribute).bit;
+  detail::WorkStack<const Tree*> pending{&expr};
+  while (!pending.empty()) {
+    const Tree& node = *pending.back();
+    pending.pop_back();
+    if (visit(node) == Next::skip_children) continue;
+    detail::for_each_child_reversed(node, [&](const Tree& child) {
+      if (child.kinds().intersects(columns)) pending.push_back(&child);
+    });
   }
 }
 

@@ -1,13 +1,16 @@
 #include "graft/algebra/plans/contracts.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 #include <fmt/format.h>
 
+#include "graft/algebra/expressions/subquery.h"
 #include "graft/algebra/expressions/utilities.h"
 #include "graft/algebra/plans/extend.h"
 #include "graft/algebra/plans/logical.h"
 #include "graft/algebra/plans/physical.h"
 #include "graft/algebra/plans/plan_columns.h"
+#include "graft/trees/children.h"
 #include "graft/trees/walk.h"
 
 namespace graft {
@@ -19,14 +22,20 @@ bool is_plan(const Tree& tree) { return Plan::holds(tree) || Physical::holds(tre
 
 // The first problem that `check` finds with a node of a plan or of its subqueries.
 Problem find_problem(const Tree& root, absl::FunctionRef<Problem(const Tree&)> check) {
-  Problem problem;
-  const auto visit = [&](const Tree& node) {
-    if (!is_plan(node)) return has_subquery(node) ? Next::descend : Next::skip_children;
-    problem = check(node);
-    return problem ? Next::stop : Next::descend;
-  };
-  walk(root, visit, KindSet::all(), Scope::enter_nested);
-  return problem;
+  const KindSet subqueries =
+      kind_of(ScalarSubquery).bit | kind_of(Exists).bit | kind_of(InSubquery).bit;
+  absl::flat_hash_set<const Node*> seen;
+  detail::WorkStack<const Tree*> pending{&root};
+  while (!pending.empty()) {
+    const Tree& node = *pending.back();
+    pending.pop_back();
+    if (node.shared() && !seen.insert(node.node()).second) continue;
+    if (Problem problem = is_plan(node) ? check(node) : std::nullopt) return problem;
+    detail::for_each_child_reversed(node, [&](const Tree& child) {
+      if (is_plan(child) || child.kinds().intersects(subqueries)) pending.push_back(&child);
+    });
+  }
+  return std::nullopt;
 }
 
 // Checks one node after another against the columns that its children give.
@@ -37,14 +46,14 @@ class ColumnCheck {
 
   Problem operator()(const Tree& plan) {
     plan_ = &plan;
-    inputs_.clear();
+    forget_inputs();
     plan.for_each_child([&](const Tree& child) {
       if (is_plan(child)) add_inputs(child, false);
     });
     if (plan.is(Extend) || plan.is(ExtendExec)) add_inputs(plan, false);
     for (const FieldInfo& field : plan.kind().tree_fields) {
       if (field.name == "output" || field.name == "mark") continue;
-      for (const Tree& child : field.type->trees(plan.field(field))) {
+      for (const Tree& child : detail::children_in(plan, field)) {
         if (Expr::holds(child)) check_reads(child);
       }
     }
@@ -60,10 +69,46 @@ class ColumnCheck {
     bool nullable = false;
   };
 
+  // The columns of one child.
+  struct Source {
+    std::span<const AttributeRef> columns;
+    bool padded;
+  };
+
+  void forget_inputs() {
+    sources_.clear();
+    steps_ = searches_ = 0;
+    if (!index_.empty()) index_.clear();
+  }
+
   void add_inputs(const Tree& child, bool padded) {
-    for (const AttributeRef& column : columns_of(child)) {
-      inputs_[column->id] = {column->type, column->nullable || padded};
+    sources_.push_back({columns_of(child), padded});
+  }
+
+  // Most nodes read few columns or have few, and then searching costs less than an index.
+  std::optional<Input> find_input(ColumnId id) {
+    constexpr size_t most_steps = 2048;
+    constexpr size_t most_searches = 8;
+    if (steps_ > most_steps && ++searches_ > most_searches) return find_in_index(id);
+    for (const auto& [columns, padded] : sources_) {
+      for (const AttributeRef& column : columns) {
+        ++steps_;
+        if (column->id == id) return Input{column->type, column->nullable || padded};
+      }
     }
+    return std::nullopt;
+  }
+
+  std::optional<Input> find_in_index(ColumnId id) {
+    if (index_.empty()) {
+      for (const auto& [columns, padded] : sources_) {
+        for (const AttributeRef& column : columns) {
+          index_.try_emplace(column->id, Input{column->type, column->nullable || padded});
+        }
+      }
+    }
+    const auto found = index_.find(id);
+    return found == index_.end() ? std::nullopt : std::optional(found->second);
   }
 
   void check_reads(const Tree& expr) {
@@ -76,8 +121,8 @@ class ColumnCheck {
   }
 
   void check_read(const AttributeRef& column) {
-    if (const auto found = inputs_.find(column->id); found != inputs_.end()) {
-      check_claim(column, found->second);
+    if (const auto found = find_input(column->id)) {
+      check_claim(column, *found);
     } else if (Physical::holds(*plan_) || unbound_.contains(column->id)) {
       report(column, "which its input does not have");
     }
@@ -97,7 +142,7 @@ class ColumnCheck {
     const JoinMode mode = join.mode;
     const bool pairs = mode <= single;
     const bool build_only = mode == build_semi || mode == build_anti;
-    inputs_.clear();
+    forget_inputs();
     if (!build_only) add_inputs(join.probe, mode == build_outer || mode == full);
     if (pairs || build_only) {
       add_inputs(join.build, mode == probe_outer || mode == full || mode == single);
@@ -125,7 +170,10 @@ class ColumnCheck {
 
   ColumnSet unbound_;
   const Tree* plan_ = nullptr;
-  absl::flat_hash_map<ColumnId, Input> inputs_;
+  std::vector<Source> sources_;
+  size_t steps_ = 0;
+  size_t searches_ = 0;  // after the most steps
+  absl::flat_hash_map<ColumnId, Input> index_;
   Problem problem_;
 };
 

@@ -86,7 +86,8 @@ GRAFT_BEHAVIOUR(Filter) {
 GRAFT_BEHAVIOUR(Aggregate) {
   facts.resolved = all_named(node->keys) && all_named(node->aggregates);
   if (!facts.resolved) return;
-  facts.output = to_attributes(node->keys);
+  facts.output.reserve(node->keys.size() + node->aggregates.size());
+  for (const Expr& key : node->keys) facts.output.push_back(to_attribute(key));
   for (const Expr& aggregate : node->aggregates) facts.output.push_back(to_attribute(aggregate));
   if (node->keys.empty()) {
     facts.max_rows = 1;
@@ -112,8 +113,9 @@ GRAFT_BEHAVIOUR(Join) {
   facts.resolved = is_condition(node->condition);
   const size_t left_width = output_of(node->left).size();
   if (left_only) facts.output = output_of(node->left);
-  for (size_t i = 0; i < facts.output.size(); ++i) {
-    if (i < left_width ? pads_left : pads_right) facts.output[i] = as_nullable(facts.output[i]);
+  const size_t last_padded = pads_right ? facts.output.size() : left_width;
+  for (size_t i = pads_left ? 0 : left_width; i < last_padded; ++i) {
+    facts.output[i] = as_nullable(facts.output[i]);
   }
 
   const RowLimit left_rows = max_rows(node->left);

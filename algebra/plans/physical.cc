@@ -29,14 +29,20 @@ void keep_visible_arrangement(const Physical& child, PhysicalFacts& facts) {
   }
 }
 
+// These have no use for the default output, which may be long.
+bool lists_own_columns(const Physical& plan) {
+  return plan.is(HashJoinExec) || plan.is(ScanExec) || plan.is(ProjectExec) ||
+         plan.is(HashAggregateExec) || plan.is(UnionExec);
+}
+
 }  // namespace
 
 PhysicalFacts::PhysicalFacts(const Physical& plan, Behaviour<PhysicalFacts> behaviour) {
-  plan.for_each_child([&](const Tree& child) {
-    if (!Physical::holds(child)) return;
-    const Attributes& columns = output_of(Physical(child));
-    output.insert(output.end(), columns.begin(), columns.end());
-  });
+  if (!lists_own_columns(plan)) {
+    for (const Physical& child : plan.children()) {
+      output.insert(output.end(), output_of(child).begin(), output_of(child).end());
+    }
+  }
   behaviour(*this);
 }
 

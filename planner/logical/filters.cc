@@ -1,14 +1,13 @@
+#include <ranges>
+
+#include "graft/algebra/plans/extend.h"
 #include "graft/planner/logical/building.h"
+#include "graft/planner/logical/inlining.h"
 #include "graft/planner/logical/properties.h"
 #include "graft/planner/logical/rules.h"
 
 namespace graft::optimizer {
 namespace {
-
-// An alias of more nodes than this is not worth computing again, for a filter's sake.
-constexpr uint32_t largest_inlined = 16;
-// What inlining may add to one conjunct. It bounds the growth over a tower of `a + a AS a`.
-constexpr uint32_t largest_growth = 64;
 
 // Whether a conjunct meets more rows in its new place than in its old one.
 enum class Rows : uint8_t { same, more };
@@ -57,18 +56,73 @@ std::optional<Pushed> push_to_children(const Expr& condition, const Plan& node,
                 std::move(*staying)};
 }
 
+bool lets_filters_pass(const Plan& plan) { return plan.facts().passes[0].has_value(); }
+
+// Whether many projections lie on each other, with only filters between. To take each conjunct down
+// such a stack a level at a time would cost the square of its height, or the cube if it grows.
+bool is_tall_stack(const Plan& plan) {
+  constexpr int tall = 8;
+  const Plan* node = &plan;
+  for (int height = 0; height < tall; ++height) {
+    if (const auto* filter = node->as(Filter)) node = &filter->child;
+    if (!node->is(Project)) return false;
+    node = &node->as(Project)->child;
+  }
+  return true;
+}
+
+// Carries the conjuncts that need no rewriting down a stack in one go, and with them those that it
+// meets. It stops where any of them must.
+Plan carried_down(Plan node) {
+  struct Level {
+    Exprs staying;
+    Plan project;
+  };
+  std::vector<Level> passed;
+  Exprs carried;  // the last to be tested first
+  ColumnSet read;
+  for (bool needs_guards = false;;) {
+    const auto* filter = node.as(Filter);
+    Level level{{}, filter ? filter->child : node};
+    if (!level.project.is(Project) || !lets_filters_pass(level.project)) break;
+    const ColumnSet& passing = *level.project.facts().passes[0];
+    if (!passing.includes(read) || (filter && !deterministic(filter->condition))) break;
+    Exprs moving;
+    if (filter) {
+      const auto staying = offer_conjuncts(filter->condition, Rows::same, [&](const Expr& part) {
+        return reads_only(part, passing) && (moving.push_back(part), true);
+      });
+      level.staying = staying.value_or(Exprs{filter->condition});
+    }
+    if (carried.empty() && moving.empty()) return {};
+    if (needs_guards && !level.staying.empty()) break;
+    needs_guards |= !all_harmless(moving);
+    read |= references(moving);
+    carried.insert(carried.end(), moving.rbegin(), moving.rend());
+    node = level.project.as(Project)->child;
+    passed.push_back(std::move(level));
+  }
+  node = filtered(node, {carried.rbegin(), carried.rend()});
+  for (const auto& [staying, project] : passed | std::views::reverse) {
+    node = filtered(Ref<ProjectKind>(project).with(Project.child = node), staying);
+  }
+  return node;
+}
+
 // Pushes what reads the columns that a node passes or that `named` computes from its child.
 Plan push_through_aliases(const Expr& condition, const Plan& node, const Exprs& named) {
-  ColumnSet passing = *node.facts().passes[0];
-  Substitution aliases = aliases_in(named);
-  absl::erase_if(aliases, [](const auto& alias) { return alias.second.size() > largest_inlined; });
+  const ColumnSet read = references(condition);
+  const ColumnSet& unchanged = *node.facts().passes[0];
+  const Substitution aliases = aliases_for_filters(named, read);
+  ColumnSet passing = unchanged & read;
   for (const auto& [id, value] : aliases) passing.insert(id);
 
+  const uint32_t growth = is_tall_stack(node) ? 0 : largest_filter_growth;
   Exprs moving;
   const auto staying = offer_conjuncts(condition, Rows::same, [&](const Expr& conjunct) {
     if (!reads_only(conjunct, passing)) return false;
     Expr below = substitute(conjunct, aliases);
-    if (below.size() > conjunct.size() + largest_growth) return false;
+    if (below.size() > conjunct.size() + growth) return false;
     moving.push_back(std::move(below));
     return true;
   });
@@ -77,12 +131,17 @@ Plan push_through_aliases(const Expr& condition, const Plan& node, const Exprs& 
                   *staying);
 }
 
+bool is_true(const Expr& condition) {
+  return condition.is(Literal) && condition.as(Literal)->value == Value(true);
+}
+
 // A group shows one of its equal keys, and a filter could tell 0.0 from -0.0.
 bool is_exact_key(const Expr& key) {
   return !type_of(key).is_floating() && !type_of(key).is_nested();
 }
 
 Plan with_condition_pushed(const Ref<JoinKind>& join) {
+  if (is_true(join->condition)) return join;
   Passes sides(2);
   if (filters_left(join->type)) sides[0] = output_ids(join->left);
   if (filters_right(join->type)) sides[1] = output_ids(join->right);
@@ -90,8 +149,6 @@ Plan with_condition_pushed(const Ref<JoinKind>& join) {
   if (!pushed) return join;
   return Ref<JoinKind>(pushed->node).with(Join.condition = conjunction(pushed->staying));
 }
-
-bool lets_filters_pass(const Plan& plan) { return plan.facts().passes[0].has_value(); }
 
 }  // namespace
 
@@ -121,6 +178,14 @@ GRAFT_RULE(PushFilters, .order = Order::top_down) {
     const Ref<JoinKind> widened(join.with(Join.condition = conjunction(merged)));
     return filtered(with_condition_pushed(widened), *staying);
   };
+  GRAFT_CASE((filter), filter = Filter(_, Project.where()), when(is_tall_stack(filter))) {
+    return carried_down(filter);
+  };
+  GRAFT_CASE((condition, extend), Filter(condition, extend = Extend.where()),
+             when(lets_filters_pass(extend))) {
+    const auto is_direct = [&](const Expr& e) { return reads_only(e, output_ids(extend->child)); };
+    return push_through_aliases(condition, extend, only(extend->columns, is_direct));
+  };
   GRAFT_CASE((condition, project), Filter(condition, project = Project.where()),
              when(lets_filters_pass(project))) {
     return push_through_aliases(condition, project, project->columns);
@@ -139,7 +204,8 @@ GRAFT_RULE(PushFilters, .order = Order::top_down) {
     return Union(output, narrowed);
   };
   // Any other node, a plugin's included, says for itself what may pass.
-  GRAFT_CASE((condition, node), Filter(condition, node), when(!node.is(Filter))) {
+  GRAFT_CASE((condition, node), Filter(condition, node),
+             when(!node.is(Filter) && !node.facts().passes.empty())) {
     const auto pushed = push_to_children(condition, node, node.facts().passes);
     return pushed ? filtered(pushed->node, pushed->staying) : Plan();
   };

@@ -1,6 +1,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "graft/planner/logical/building.h"
+#include "graft/planner/logical/inlining.h"
 #include "graft/planner/logical/properties.h"
 #include "graft/planner/logical/rules.h"
 
@@ -36,6 +37,27 @@ bool can_inline(const Exprs& columns, const Exprs& readers) {
   return true;
 }
 
+// `condition` as of a projection's input, or nothing if that would compute too much again.
+Expr inlined_condition(const Expr& condition, const Exprs& columns) {
+  const Expr below = substitute(condition, aliases_for_filters(columns, references(condition)));
+  const ColumnSet read = references(below);
+  const auto is_missed = [&](const Expr& e) { return e.is(Alias) && read.contains(id_of(e)); };
+  const bool is_cheap = below.size() <= condition.size() + largest_filter_growth;
+  return is_cheap && std::ranges::none_of(columns, is_missed) ? below : Expr();
+}
+
+// Constants are folded at once: the next projection up can then take them too, in the same round.
+Exprs merged(const Exprs& outer, const Exprs& inner, Context& context) {
+  static const Rule fold = FoldConstants();
+  Exprs columns = inlined(outer, aliases_in(inner));
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i] == outer[i]) continue;
+    const Expr value = without_alias(columns[i]);
+    if (!value.is(Literal) && foldable(value)) columns[i] = fold(columns[i], context);
+  }
+  return columns;
+}
+
 bool same_column(const Expr& a, const AttributeRef& b) {
   return a.is(Attribute) && id_of(a) == b->id && a.as(Attribute)->name == b->name;
 }
@@ -48,7 +70,15 @@ bool same_column(const Expr& a, const AttributeRef& b) {
 GRAFT_RULE(MergeProjects) {
   GRAFT_CASE((outer, inner, child), Project(outer, Project(inner, child)),
              when(can_inline(inner, outer))) {
-    return Project(inlined(outer, aliases_in(inner)), child);
+    return Project(merged(outer, inner, context), child);
+  };
+  // PushFilters would clear the way, but for one level of a stack in each round.
+  GRAFT_CASE((outer, condition, inner, child),
+             Project(outer, Filter(condition, Project(inner, child = Filter.where()))),
+             when(deterministic(condition) && can_inline(inner, outer))) {
+    const Expr below = inlined_condition(condition, inner);
+    return below ? Project(merged(outer, inner, context), filtered(child, conjuncts(below)))
+                 : Plan();
   };
   GRAFT_CASE((keys, aggregates, inner, child), Aggregate(keys, aggregates, Project(inner, child)),
              when(can_inline(inner, concatenated(keys, aggregates)))) {

@@ -43,8 +43,9 @@ Plan pruned(const Plan& plan) {
   };
 
   return plan.transform_down(GRAFT_CASES {
-    GRAFT_CASE((scan), scan = Scan.where(), when(has_spare(scan))) {
+    GRAFT_CASE((scan), scan = Scan.where()) {
       const Positions kept = positions_in(scan->output, needed);
+      if (kept.size() == scan->output.size()) return {};
       return Scan(scan->relation, picked(scan->ordinals, kept), picked(scan->output, kept));
     };
     GRAFT_CASE((node, output, rows), node = Values(output, rows), when(has_spare(node))) {

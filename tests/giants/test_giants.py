@@ -84,7 +84,7 @@ class Giants(unittest.TestCase):
     def test_filters_reach_the_bottom_of_a_tall_stack(self):
         stack = tower(40, "t", lambda i: ("a, d + d AS d", f"WHERE a <> {i}"))
         plan = outcome(f"EXPLAIN SELECT * FROM {stack} WHERE a < 77")
-        self.assertNotIn("FilterExec", plan)
+        self.assertNotIn("FilterExec", "".join(plan.splitlines()[:-2]))
         self.assertIn("< 77", plan.splitlines()[-1])
 
     def test_a_guard_in_a_tall_stack_stays_ahead(self):

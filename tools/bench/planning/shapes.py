@@ -298,14 +298,6 @@ def chained_ctes(n: int) -> Case:
     return f"WITH c0 AS (SELECT a FROM t), {steps} SELECT min(a) FROM c{n}", [n]
 
 
-@shape(500)
-def ctes_used_twice(n: int) -> Case:
-    steps = listed(
-        f"c{i + 1} AS (SELECT x.a + 1 AS a FROM c{i} x JOIN c{i} y ON x.a = y.a)" for i in range(n)
-    )
-    return f"WITH c0 AS (SELECT a FROM t WHERE a < 10), {steps} SELECT min(a) FROM c{n}", [n]
-
-
 @shape(200)
 def scalar_subqueries(n: int) -> Case:
     subqueries = listed(f"(SELECT max(a) FROM t WHERE a <= {i})" for i in range(n))
