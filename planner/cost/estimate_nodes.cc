@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "graft/algebra/algebra.h"
+#include "graft/algebra/plans/common_tables.h"
 #include "graft/algebra/plans/window.h"
 #include "graft/planner/cost/columns.h"
 #include "graft/planner/cost/costs.h"
@@ -205,6 +206,12 @@ GRAFT_RULE_TO(EstimateNodes, std::optional<Estimate>) {
   };
   GRAFT_CASE((output, projections, child), Expand(output, projections, child)) {
     return estimate_expand(output, projections, estimate(child, context));
+  };
+  GRAFT_CASE((columns, child), Shared(_, columns, child)) {
+    // No join filter gets below it.
+    Estimate result = estimate_columns(columns, estimate(child, context));
+    for (auto& [id, column] : result.columns) column.avoidable_cost = 0;
+    return result;
   };
   GRAFT_CASE((output, inputs), Union(output, inputs)) {
     return estimate_union(output, inputs, context.get<Estimator>());

@@ -44,9 +44,10 @@ GRAFT_PLUGIN(module) {
           // Once only: these add copies of conditions that stay where they are.
           {"Inference", once, {PushSemiJoins(), InferFromEqualities(), InferFromJoinConditions()}},
           {"Pushdown", fixed_point, {PushFilters(), EliminateOuterJoins(), SimplifyConditions()}},
+          {"Sharing", once, {ShareSubplans(), ShareInvariants()}},
           {"Finish",
            once,
-           {ShareInvariants(), EliminateDistinctCalls(), MergeProjects(), RefreshNullability(),
+           {EliminateDistinctCalls(), MergeProjects(), ShareSubexpressions(), RefreshNullability(),
             EliminateProjects()}},
           // Last, so that no other rule meets a narrowed type.
           {"Fields", once, {PruneFields()}},

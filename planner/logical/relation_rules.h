@@ -1,6 +1,6 @@
 #pragma once
 
-// The optimizer's rules on generators, maps and WITH. batches.cc puts them in order.
+// The optimizer's rules on generators, maps and shared work. batches.cc puts them in order.
 
 #include "graft/rules/rule.h"
 
@@ -11,5 +11,7 @@ Rule HoistMapReads();
 Rule InlineSharedQueries();
 Rule NarrowSharedQueries();
 Rule ShareInvariants();
+Rule ShareSubplans();
+Rule ShareSubexpressions();
 
 }  // namespace graft::optimizer

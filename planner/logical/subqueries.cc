@@ -91,6 +91,9 @@ class Unnester {
   Expr join_scalar(Plan& input, const Plan& subquery, const Expr& guard) {
     if (has_exactly_one_row(subquery) && !guard) {
       input = lateral_join(input, subquery, context_);
+    } else if (outer_references(subquery).empty() && !has_at_most(1, subquery) && !guard) {
+      // Checked once and not for each row, the value joins like a table of one row.
+      input = Join(inner, input, Join(single, one_row(), subquery, Literal(true)), Literal(true));
     } else {
       const auto [rows, conditions] = flattened(input, subquery, guard);
       input = Join(has_at_most(1, subquery) ? left : single, input, rows, conjunction(conditions));

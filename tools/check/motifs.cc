@@ -27,8 +27,9 @@ class Motifs {
 
   Term any() {
     constexpr std::array makers{
-        &Motifs::repeated,     &Motifs::totals,       &Motifs::joined_back,    &Motifs::join_on_key,
-        &Motifs::grouped_join, &Motifs::grouped_join, &Motifs::top_of_windows, &Motifs::rollup};
+        &Motifs::repeated,       &Motifs::totals,       &Motifs::joined_back,
+        &Motifs::join_on_key,    &Motifs::grouped_join, &Motifs::grouped_join,
+        &Motifs::top_of_windows, &Motifs::rollup,       &Motifs::repeated_call};
     return (this->*random_.pick(makers))();
   }
 
@@ -131,6 +132,33 @@ class Motifs {
     Term term = grouped({column(), column()}, rows());
     term.text = random_.percent(70) ? "ROLLUP($0)" : "CUBE($0)";
     return term;
+  }
+
+  // One call, which may fail, in several places: bare, or behind some condition.
+  Term repeated_call() {
+    const Term divisor = expressions_.column(TypeId::integer);
+    const Term bare{Role::operation, TypeId::integer, "abs(6 % $0)", {divisor}};
+    const auto guard = [&] {
+      return random_.percent(60) ? test("($0 <> 0)", {divisor})
+                                 : expressions_.scalar(TypeId::boolean, {.depth = 0});
+    };
+    const auto use = [&] {
+      Term term = bare;
+      if (random_.percent(40))
+        term = {Role::operation, bare.type, "IF($0, $1, 1)", {guard(), bare}};
+      term.number = random_.next();
+      return term;
+    };
+    Term input = rows();
+    if (random_.percent(60)) {
+      const char* sql =
+          random_.pick(std::array{"($0 AND $1 < 1)", "($0 OR $1 < 1)", "($1 < 1 AND $0)"});
+      input = filter(test(sql, {guard(), use()}), input);
+    }
+    if (random_.percent(50))
+      return {.role = Role::project, .parts = {use(), use()}, .inputs = {input}};
+    const char* sql = random_.percent(60) ? "max($0)" : "max($0) FILTER (WHERE $1)";
+    return grouped({use(), {Role::aggregate_call, bare.type, sql, {use(), guard()}}}, input);
   }
 
   Expressions& expressions_;

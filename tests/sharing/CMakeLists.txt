@@ -1,0 +1,2 @@
+graft_test(sharing)
+add_dependencies(sharing_test modules)
