@@ -9,10 +9,11 @@ Module runtime_module() {
   module.phase(phases::execution,
                {{"Operators",
                  Strategy::on_demand,
-                 {RunScan(), RunValues(), RunFilter(), RunProject(), RunJoinFilter(), RunHashJoin(),
-                  RunHashAggregate(), RunSort(), RunWindow(), RunLimit(), RunUnion(), RunExpand(),
-                  RunGenerate(), RunTableSample(), RunExtend(), RunRepartition(),
-                  RunMapPartitions(), RunCommonTables()}}});
+                 {RunScan(),          RunValues(),       RunFilter(),        RunProject(),
+                  RunJoinFilter(),    RunHashJoin(),     RunHashAggregate(), RunSort(),
+                  RunWindow(),        RunLimit(),        RunUnion(),         RunExpand(),
+                  RunGenerate(),      RunTableSample(),  RunExtend(),        RunRepartition(),
+                  RunMapPartitions(), RunCommonTables(), RunRollUp(),        RunGroupJoin()}}});
   return module;
 }
 

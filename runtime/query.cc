@@ -6,6 +6,7 @@
 
 #include "graft/algebra/interfaces/phases.h"
 #include "graft/rules/registry.h"
+#include "graft/runtime/aggregate/group_join.h"
 #include "graft/runtime/join/join_filter.h"
 #include "graft/runtime/loops/loop_report.h"
 #include "graft/runtime/operators/kept_rows.h"
@@ -47,6 +48,7 @@ class QueryRun::State final : public Execution {
     context_.provide<Execution>(*this);
     context_.provide(join_filters_);
     context_.provide(kept_rows_);
+    context_.provide(group_joins_);
     const MemoryBudget::Use budget(scheduler_.resources().memory);
     root_ = prepare(plan);
   }
@@ -87,6 +89,7 @@ class QueryRun::State final : public Execution {
   std::shared_ptr<const Phase> phase_;
   JoinFilters join_filters_;
   KeptRows kept_rows_;
+  GroupJoins group_joins_;
   size_t depth_ = 0;
   Operator root_;
 };

@@ -73,6 +73,7 @@ class SlotAccumulator final : public Accumulator {
     if (code_.load) {
       code_.load(prepared_.get(), saved, state, arena);
     } else {
+      if (saved.size() != code_.state_size) throw internal_error("A saved state has another size.");
       std::memcpy(state, saved.data(), code_.state_size);
     }
   }

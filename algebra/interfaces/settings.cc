@@ -19,6 +19,7 @@ constexpr std::string_view time_zone_key = "spark.sql.session.timeZone";
 constexpr std::string_view excluded_rules_key = "spark.sql.optimizer.excludedRules";
 constexpr std::string_view codegen_key = "graft.codegen";
 constexpr std::string_view validate_key = "graft.validate";
+constexpr std::string_view prefer_key = "graft.planner.prefer";
 constexpr std::string_view overwrite_mode_key = "spark.sql.sources.partitionOverwriteMode";
 
 // Settings that change Spark's answers, each with the one value that Graft implements.
@@ -100,9 +101,10 @@ void Settings::set(std::string_view key, std::string_view value) {
     if (!absl::EqualsIgnoreCase(value, "static") && !absl::EqualsIgnoreCase(value, "dynamic")) {
       throw bad_value("OUT_OF_RANGE_OF_OPTIONS", key, value, "static or dynamic");
     }
-  } else if (key.starts_with("graft.")) {
-    throw Error("SQL_CONF_NOT_FOUND", fmt::format("There is no setting {}; Graft's are {} and {}.",
-                                                  key, codegen_key, validate_key));
+  } else if (key.starts_with("graft.") && key != prefer_key) {
+    throw Error("SQL_CONF_NOT_FOUND",
+                fmt::format("There is no setting {}; Graft's are {}, {} and {}.", key, codegen_key,
+                            prefer_key, validate_key));
   } else if (const auto only = fixed_value(key); only && !absl::EqualsIgnoreCase(*only, value)) {
     throw Error("UNSUPPORTED_FEATURE.SETTING",
                 fmt::format("Graft implements only {}={}, not '{}'.", key, *only, value));
@@ -123,6 +125,7 @@ std::optional<std::string> Settings::get(std::string_view key) const {
   if (key == time_zone_key) return machine_zone_name();
   if (key == codegen_key) return "auto";
   if (key == validate_key) return "false";
+  if (key == prefer_key) return "";
   if (key == overwrite_mode_key) return "STATIC";
   if (key == "spark.sql.sources.default") return "parquet";
   return std::optional<std::string>(fixed_value(key));

@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_join.h>
 
+#include "graft/algebra/expressions/aggregate_steps.h"
 #include "graft/algebra/expressions/call.h"
 #include "graft/algebra/interfaces/catalog.h"
 #include "graft/algebra/interfaces/function.h"
@@ -63,7 +64,9 @@ void read_field(FieldReader& in, RelationRef& ref) {
 }
 
 void read_field(FieldReader& in, FunctionRef& function) {
-  function = {in.text(), find_extension<Function>(in, in.text())};
+  function = function_or_step(in.text(), [&](std::string_view name) {
+    return find_extension<Function>(in, std::string(name));
+  });
 }
 
 }  // namespace graft

@@ -1,6 +1,7 @@
 // Passes what a join learns on its build side down to the scans of its probe side.
 
 #include "graft/algebra/interfaces/row_estimates.h"
+#include "graft/algebra/plans/aggregates.h"
 #include "graft/algebra/plans/window.h"
 #include "graft/planner/cost/columns.h"
 #include "graft/planner/cost/costs.h"
@@ -137,6 +138,7 @@ class FilterPlacer {
     if (node.is(FilterExec) || (sort && !sort->limit)) {
       return give(children[0], filter, output[position]);
     }
+    if (node.is(NumberGroupsExec)) return give(children[0], filter, output[position]);
     if (const auto* project = node.as(ProjectExec)) {
       return give(children[0], filter, without_alias(project->columns[position]));
     }

@@ -16,7 +16,9 @@ GRAFT_PLUGIN(module) {
                 {"Strategies",
                  on_demand,
                  {PushQueriesIntoSources(), PushFiltersIntoSources(), PlanScans(), PlanTopRows(),
-                  PlanBasicOperators(), PlanTableOperators(), PlanAggregates(), PlanJoins()}},
+                  PlanBasicOperators(), PlanTableOperators(), PlanAggregates(), PlanGroupJoins(),
+                  RollUpGroupingSets(), PushAggregatesBelowJoins(), PushAggregatesBelowUnions(),
+                  PlanJoins()}},
                 {std::string(join_filters_batch), on_demand, {PlaceJoinFilters()}},
                 {"Choice", once, {ChoosePlan()}},
                 {"Preparation", once, {TrimColumns()}}});

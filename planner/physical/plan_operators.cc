@@ -23,53 +23,6 @@ Candidate top_rows(const Ref<LimitKind>& limit, const Ref<SortKind>& sort, Conte
   return {top, rows * sorting_cost(std::min(rows, static_cast<double>(kept)))};
 }
 
-// The AggregateCalls of some expressions, each under a name and each only once.
-class NamedCalls {
- public:
-  explicit NamedCalls(Context& context) : context_(context) {}
-
-  const Exprs& aliases() const { return aliases_; }
-
-  // `aggregate`, reading the calls' columns in place of the calls.
-  Expr take(const Expr& aggregate) {
-    if (const Expr value = without_alias(aggregate); value.is(AggregateCall) && is_new(value)) {
-      return add(aggregate);
-    }
-    return aggregate.transform_down(GRAFT_CASES {
-      GRAFT_CASE((call), call = AggregateCall.where()) {
-        return is_new(call) ? add(new_alias(call, call->function.name, context_)) : columns_[call];
-      };
-    });
-  }
-
- private:
-  bool is_new(const Expr& call) const { return !deterministic(call) || !columns_.contains(call); }
-
-  Expr add(const Expr& alias) {
-    aliases_.push_back(alias);
-    return columns_[without_alias(alias)] = to_attribute(alias);
-  }
-
-  Context& context_;
-  Exprs aliases_;
-  absl::flat_hash_map<Expr, Expr> columns_;
-};
-
-Candidate hash_aggregate(const Ref<AggregateKind>& aggregate, Context& context) {
-  NamedCalls calls(context);
-  Exprs results = to_exprs(to_attributes(aggregate->keys));
-  for (const Expr& named : aggregate->aggregates) results.push_back(calls.take(named));
-  const auto is_distinct = [](const Expr& e) {
-    return without_alias(e).as(AggregateCall)->distinct;
-  };
-  if (std::ranges::any_of(calls.aliases(), is_distinct)) return {};
-
-  Physical plan = HashAggregateExec(aggregate->keys, calls.aliases(), PlanLater(aggregate->child));
-  if (calls.aliases() != aggregate->aggregates) plan = ProjectExec(results, plan);
-  const double cost = grouping_cost(rows_of(aggregate, context)) + expression_cost(calls.aliases());
-  return {plan, rows_of(aggregate->child, context) * cost};
-}
-
 }  // namespace
 
 GRAFT_RULE_TO(PlanBasicOperators, Candidate, .mandatory = true) {
@@ -113,14 +66,6 @@ GRAFT_RULE_TO(PlanTopRows, Candidate) {
              when(is_bounded(limit))) {
     const Candidate top = top_rows(limit, sort, context);
     return {ProjectExec(columns, top.plan), top.cost};
-  };
-}
-
-// PlanAggregates: the calls are computed by hashing, and any expressions over them afterwards.
-//   SELECT sum(a) / count(a), sum(a)   =>   SELECT s / c, s FROM (SELECT sum(a) s, count(a) c)
-GRAFT_RULE_TO(PlanAggregates, Candidate, .mandatory = true) {
-  GRAFT_CASE((aggregate), aggregate = Aggregate.where()) {
-    return hash_aggregate(aggregate, context);
   };
 }
 

@@ -2,6 +2,7 @@
 
 #include "graft/algebra/algebra.h"
 #include "graft/algebra/interfaces/source.h"
+#include "graft/algebra/plans/aggregates.h"
 #include "graft/algebra/plans/common_tables.h"
 #include "graft/algebra/plans/generate.h"
 #include "graft/algebra/plans/physical.h"
@@ -106,12 +107,15 @@ std::vector<Task> ask_children(Task& task, Context& context) {
 
   const bool stores = node.is(SortExec) || node.is(WindowExec);
   if (node.is(FilterExec) || node.is(JoinFilterExec) || node.is(LimitExec) ||
-      node.is(TableSampleExec) || stores) {
+      node.is(TableSampleExec) || node.is(NumberGroupsExec) || stores) {
     return {{children[0], task.wanted | read_by(node), stores ? Fit::tight : Fit::loose}};
   }
   if (node.is(ProjectExec) || node.is(HashAggregateExec) || node.is(ExpandExec) ||
       node.is(GenerateExec) || node.is(SharedExec)) {
     return {{children[0], read_by(node), Fit::loose}};
+  }
+  if (const auto* join = node.as(GroupJoinExec)) {
+    return {{children[0], references(join->number) | references(join->aggregates), Fit::loose}};
   }
   if (node.is(HashJoinExec)) {
     const ColumnSet read = read_by(node);

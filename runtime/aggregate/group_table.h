@@ -8,19 +8,30 @@
 #include <span>
 #include <vector>
 
+#include "graft/runtime/aggregate/states.h"
 #include "graft/runtime/rows/row_format.h"
 #include "graft/runtime/rows/row_pages.h"
 
 namespace graft {
 
-// A group is a row of aggregate states, then its key's hash, then its key.
+// A group is a row of aggregate states, then its key, and then, unless that is one word, its hash.
 struct GroupLayout {
-  size_t states_size;
-  RowFormat key;
+  GroupLayout(size_t states_size, const Schema& keys)
+      : states_size(states_size), keys(keys), key(keys, RowFormat::Use::group_key) {}
 
-  size_t hash_offset() const { return states_size; }
-  size_t key_offset() const { return states_size + 8; }
-  size_t row_size() const { return key_offset() + key.size(); }
+  size_t key_offset() const { return states_size; }
+  size_t hash_offset() const { return states_size + key.size(); }
+  size_t row_size() const { return hash_offset() + (key.is_one_word() ? 0 : 8); }
+  uint64_t hash_of(const std::byte* group) const {
+    const auto last_word = load<uint64_t>(group + row_size() - 8);
+    return key.is_one_word() ? hash_word(last_word) : last_word;
+  }
+  // Hands on such groups in batches. `strings` keeps their keys alive.
+  void give(Groups groups, const Owner& strings, TakeGroups take) const;
+
+  size_t states_size;
+  Schema keys;
+  RowFormat key;
 };
 
 // Finds groups by hash, with linear probing. A slot holds a group's address and 16 more bits of its
@@ -32,6 +43,7 @@ class GroupIndex {
 
   size_t capacity() const { return (mask_ + 1) / 2; }
   void prefetch(uint64_t hash) const { __builtin_prefetch(&slots_[home(hash)]); }
+  void prefetch_group(uint64_t hash) const { __builtin_prefetch(address_in(slots_[home(hash)])); }
 
   // The group with this hash that `is_it(group)` accepts; if there is none, the one from `make()`.
   template <class IsIt, class Make>
@@ -85,25 +97,38 @@ class GroupTable {
   RowPages& partition(size_t index) { return partitions_[index]; }
   // Whether no key has two groups.
   bool distinct() const { return !forgot_; }
-  Arena& arena() { return arena_; }
+  size_t size() const { return size_; }
+  // How many keys there would be in the end, if the rows so far were a random sample.
+  double expected_groups() const;
+  const Arena& strings() const { return strings_; }
+  // Frees memory, once no more groups are to be found.
+  void drop_index() { index_ = GroupIndex(1); }
 
  private:
+  size_t find_runs(auto equal);
+  void look_up(size_t runs, auto equal, std::byte** groups);
   void sample(uint64_t hash);
+  bool keys_come_back() const { return made_again_ > sampled_.size(); }
   void make_room(size_t new_groups);
   std::byte* add_group(size_t row);
 
   const GroupLayout& layout_;
   std::vector<RowPages> partitions_;
-  Arena arena_;
+  Arena strings_;
+  size_t size_ = 0;
   GroupIndex index_;
   size_t indexed_ = 0;
   size_t lookups_ = 0;  // since the index was last empty
   bool forgot_ = false;
+  size_t to_add_unseen_ = 0;  // rows that become groups without a look at the index
+  size_t batches_without_runs_ = 0;
   // The hashes of a few of the groups, which show keys that come again only after being forgotten.
   absl::flat_hash_set<uint64_t> sampled_;
   size_t made_again_ = 0;
 
   RowBatch keys_;
+  std::vector<uint64_t> word_hashes_;
+  const uint64_t* hashes_ = nullptr;
   std::vector<uint32_t> run_starts_;
 };
 

@@ -22,6 +22,8 @@ Rule RunLimit();
 Rule RunSort();
 Rule RunWindow();
 Rule RunHashAggregate();
+Rule RunRollUp();
+Rule RunGroupJoin();
 Rule RunHashJoin();
 Rule RunJoinFilter();
 

@@ -104,6 +104,8 @@ class Search {
       if (other.from_plugin) siblings_.push_back(other.name());
     }
     if (compiles) session_.set("graft.codegen", "always");
+    // No strategy that goes by cost would pay on tables as small as these.
+    if (target.phase == phases::planning) session_.set("graft.planner.prefer", target.name());
     Names always_off = session_.settings()->excluded_rules();
     std::ranges::copy(faulty, std::back_inserter(always_off));
     settings_ = session_.settings();

@@ -1,0 +1,41 @@
+#include "graft/algebra/plans/aggregates.h"
+
+namespace graft {
+namespace {
+
+Attributes followed_by(Attributes columns, const Exprs& named) {
+  for (const Expr& column : named) columns.push_back(to_attribute(column));
+  return columns;
+}
+
+}  // namespace
+
+GRAFT_BEHAVIOUR(RollUpExec) { facts.output = followed_by(node->output, node->aggregates); }
+
+GRAFT_SHOW(RollUpExec) {
+  out << "RollUpExec [" << node->output << "], sets=[" << node->sets << "], [" << node->aggregates
+      << "] " << node->child;
+}
+
+GRAFT_BEHAVIOUR(NumberGroups) {
+  facts.resolved = node->mark.is(Attribute);
+  if (!facts.resolved) return;
+  facts.output.emplace_back(node->mark);
+  facts.needs = facts.needs - ColumnSet({facts.output.back()});
+  facts.max_rows = node->child.facts().max_rows;
+}
+
+GRAFT_BEHAVIOUR(NumberGroupsExec) { facts.output.push_back(to_attribute(node->mark)); }
+
+GRAFT_SHOW(NumberGroupsExec) {
+  out << "NumberGroupsExec [" << node->keys << "] AS " << node->mark << ' ' << node->child;
+}
+
+GRAFT_BEHAVIOUR(GroupJoinExec) { facts.output = followed_by(node->output, node->aggregates); }
+
+GRAFT_SHOW(GroupJoinExec) {
+  out << "GroupJoinExec [" << node->output << "] by " << node->number << ", [" << node->aggregates
+      << "] " << node->child;
+}
+
+}  // namespace graft
