@@ -85,4 +85,19 @@ std::string to_string(const MeasuredPlan& measured) {
   return text + fmt::format("Ran in {}.\n", milliseconds(measured.elapsed));
 }
 
+std::string explain_cost(QueryPlans& query) {
+  RowEstimates estimates;
+  Context planning(&query.job().context());
+  planning.provide(estimates);
+  const auto lines = outline_lines(plan_with_estimates(query, planning));
+  const auto guesses = estimates.of(lines);
+  std::string text = "== Physical Plan ==\n";
+  for (size_t i = 0; i < lines.size(); ++i) {
+    text += lines[i].margin + lines[i].text;
+    if (const auto& rows = guesses[i]) text += fmt::format(", Statistics(rowCount={:.0f})", *rows);
+    text += '\n';
+  }
+  return text;
+}
+
 }  // namespace graft

@@ -30,4 +30,7 @@ MeasuredPlan measure(QueryPlans& query);
 
 std::string to_string(const MeasuredPlan& measured);
 
+// What EXPLAIN COST shows: the plan with its estimates. It does not run the query.
+std::string explain_cost(QueryPlans& query);
+
 }  // namespace graft

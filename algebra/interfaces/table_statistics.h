@@ -30,14 +30,15 @@ struct TableStatistics {
   }
 };
 
-// May be in the context of planning.
-class StatisticsCatalog {
+// A session registers one under `name`.
+class StatisticsCatalog : public Extension {
  public:
-  // Null where the relation's own figures are all there is, or are as good.
-  virtual std::shared_ptr<const TableStatistics> for_planning(const Relation& relation) const = 0;
+  static constexpr auto category = "statistics";
+  static constexpr auto name = "analyzed";
 
- protected:
-  ~StatisticsCatalog() = default;
+  // Null where the relation's own figures are all there is, or are as good.
+  virtual std::shared_ptr<const TableStatistics> for_planning(
+      const std::shared_ptr<const Relation>& relation) const = 0;
 };
 
 }  // namespace graft

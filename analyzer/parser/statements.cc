@@ -3,6 +3,9 @@
 #include <absl/strings/str_join.h>
 #include <fmt/format.h>
 
+#include <functional>
+
+#include "graft/algebra/plans/analyze_statements.h"
 #include "graft/algebra/plans/explain_analyze.h"
 #include "graft/analyzer/parser/claims.h"
 
@@ -72,6 +75,37 @@ Statement repair(Tokens& in) {
   return RefreshTable(std::move(name));
 }
 
+// `COMPUTE STATISTICS [NOSCAN]`
+AnalyzeScope compute_statistics(Tokens& in) {
+  in.expect("COMPUTE");
+  in.expect("STATISTICS");
+  if (in.accept("NOSCAN")) return AnalyzeScope::size;
+  if (!in.at_name() || in.at("FOR")) return AnalyzeScope::rows;
+  const size_t start = in.position();
+  const std::string word = in.name();
+  throw Error("INVALID_SQL_SYNTAX.ANALYZE_TABLE_UNEXPECTED_NOSCAN",
+              fmt::format("Expected NOSCAN or the end of the statement, not {}.", word),
+              in.since(start));
+}
+
+Statement analyze(Tokens& in) {
+  if (in.accept("TABLES")) {
+    TableName database = in.accept_any({"IN", "FROM"}) ? in.dotted_name() : TableName();
+    return AnalyzeTables(std::move(database), compute_statistics(in));
+  }
+  in.expect("TABLE");
+  TableName name = in.dotted_name();
+  Exprs partition = optional_partition(in);
+  AnalyzeScope scope = compute_statistics(in);
+  ColumnNames columns;
+  if (scope == AnalyzeScope::rows && in.accept("FOR")) {
+    scope = in.accept("ALL") ? AnalyzeScope::all_columns : AnalyzeScope::named_columns;
+    in.expect("COLUMNS");
+    if (scope == AnalyzeScope::named_columns) columns = in.list(std::mem_fn(&Tokens::name));
+  }
+  return AnalyzeTable(std::move(name), std::move(partition), scope, std::move(columns));
+}
+
 Statement use(Tokens& in) {
   if (in.at_name(1)) accept_database(in);
   return UseDatabase(in.dotted_name());
@@ -124,13 +158,14 @@ Plan explained_query(Tokens& in) {
 
 Statement explain(Tokens& in) {
   if (in.accept("ANALYZE")) return ExplainAnalyze(explained_query(in));
+  if (in.accept("COST")) return ExplainCost(explained_query(in));
   ExplainMode mode = ExplainMode::simple;
   if (in.accept("EXTENDED")) {
     mode = ExplainMode::extended;
   } else if (in.accept("CODEGEN")) {
     mode = ExplainMode::codegen;
   } else {
-    in.accept_any({"FORMATTED", "COST"});
+    in.accept("FORMATTED");
   }
   return Explain(mode, explained_query(in));
 }
@@ -156,6 +191,7 @@ Statement statement(Tokens& in) {
   if (in.accept("SET")) return set(in);
   if (in.accept("RESET")) return ResetSetting(without_backquotes(in.rest()));
   if (in.accept("EXPLAIN")) return explain(in);
+  if (in.accept("ANALYZE")) return analyze(in);
   if (in.accept("ALTER")) return alter(in);
   if (in.accept("USE")) return use(in);
   if (in.accept("SHOW")) return show(in);
@@ -165,8 +201,7 @@ Statement statement(Tokens& in) {
   if (in.accept("MSCK", "REPAIR", "TABLE") || in.accept("REPAIR", "TABLE")) return repair(in);
   if (in.accept("DECLARE")) return declare(in);
   if (in.accept("EXECUTE", "IMMEDIATE")) return execute_immediate(in);
-  if (in.at_any({"ANALYZE", "BEGIN", "CALL", "COMMENT", "DELETE", "LOAD", "MERGE", "REPLACE",
-                 "UPDATE"})) {
+  if (in.at_any({"BEGIN", "CALL", "COMMENT", "DELETE", "LOAD", "MERGE", "REPLACE", "UPDATE"})) {
     in.unsupported(fmt::format("{} statements", absl::AsciiStrToUpper(in.peek().text)));
   }
   in.fail("a statement");

@@ -2,12 +2,15 @@
 
 #include <utility>
 
+#include "graft/rules/registry.h"
+
 namespace graft::planner {
 
 TableFigures::TableFigures(std::shared_ptr<const Relation> relation, const Context& context)
     : relation_(std::move(relation)) {
-  const auto* catalog = context.find<const StatisticsCatalog>();
-  if (catalog) analyzed_ = catalog->for_planning(*relation_);
+  const auto& registry = context.get<const Registry>();
+  const auto catalog = registry.find<StatisticsCatalog>(StatisticsCatalog::name);
+  if (catalog) analyzed_ = catalog->for_planning(relation_);
 }
 
 std::optional<double> TableFigures::rows() const {

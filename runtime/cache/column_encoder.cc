@@ -8,6 +8,7 @@
 #include "graft/runtime/cache/dictionary.h"
 #include "graft/runtime/cache/packing.h"
 #include "graft/runtime/cache/runs.h"
+#include "graft/runtime/cache/statistics.h"
 #include "graft/runtime/cache/words.h"
 #include "graft/runtime/per_worker.h"
 
@@ -307,7 +308,12 @@ class ColumnEncoder {
 
 StoredColumn encode_column(std::span<const Column> pieces, const Shape& shape,
                            Execution& execution) {
-  return ColumnEncoder(pieces, shape, execution).encode();
+  StoredColumn column = ColumnEncoder(pieces, shape, execution).encode();
+  const auto is_compressed = [](const auto& batch) { return batch != nullptr; };
+  if (std::ranges::count_if(column.compressed, is_compressed) >= 16) {
+    column.sample = draw_sample(pieces, shape.rows());
+  }
+  return column;
 }
 
 }  // namespace graft::cache

@@ -26,6 +26,12 @@ std::unique_ptr<Scanner> MemoryTable::scan(const ScanRequest& request) const {
       request.types);
 }
 
+size_t MemoryTable::bytes() const {
+  size_t bytes = 0;
+  for (const auto& segment : segments_) bytes += segment->bytes;
+  return bytes;
+}
+
 std::optional<double> MemoryTable::estimated_rows() const {
   return static_cast<double>(cache::count_rows(segments_));
 }

@@ -20,6 +20,7 @@ class MemoryTable final : public cache::SegmentedRelation {
   std::unique_ptr<Scanner> scan(const ScanRequest& request) const override;
   std::optional<double> estimated_rows() const override;
   std::optional<uint64_t> version(Context& /*context*/) const override { return 0; }
+  size_t bytes() const;
 
  private:
   std::optional<cache::Segments> all_segments() const override { return segments_; }

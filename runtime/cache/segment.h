@@ -57,6 +57,7 @@ struct StoredColumn {
   size_t nulls = 0;
   DistinctSketch distinct{};
   size_t dictionary_size = 0;
+  Column sample{};  // only where drawing it later would expand many batches
 
   size_t bytes = 0;                           // without those of the fields
   std::vector<std::string_view> encodings{};  // of each partition

@@ -9,10 +9,14 @@
 namespace graft::cache {
 namespace {
 
-constexpr size_t sample_size = 1024;
+// One row at random from each of `count` equal stretches: none twice, and no stretch missed.
+size_t sampled_row(size_t i, size_t count, size_t rows) {
+  const size_t start = rows * i / count;
+  return start + hash_word(hash_word(i)) % (rows * (i + 1) / count - start);
+}
 
-double count_distinct(const Segments& segments, uint32_t column, const ColumnRange& range,
-                      double values) {
+double distinct_in(const Segments& segments, uint32_t column, const ColumnRange& range,
+                   double values) {
   if (values == 0) return 0;
   const StoredColumn& first = segments[0]->columns[column];
   if (segments.size() == 1 && first.dictionary_size != 0) {
@@ -21,13 +25,7 @@ double count_distinct(const Segments& segments, uint32_t column, const ColumnRan
 
   DistinctSketch sketch;
   for (const auto& segment : segments) sketch.merge(segment->columns[column].distinct);
-  double most = values;
-  if (first.type.storage() <= Storage::i64 && range.min && range.max) {
-    most = std::min(most, static_cast<double>(range.max->wide() - range.min->wide() + 1));
-  }
-  // Within the sketch's error of the most there can be, it is likely a key or a dense range.
-  const double estimate = std::round(sketch.estimate());
-  return estimate >= 0.95 * most ? most : estimate;
+  return count_distinct(sketch, range, values);
 }
 
 // Adds to the entries from `next` on, which are made if this is the first segment.
@@ -48,6 +46,28 @@ void add_usage(const StoredColumn& column, const std::string& name, std::vector<
 
 }  // namespace
 
+double count_distinct(const DistinctSketch& sketch, const ColumnRange& range, double values) {
+  double most = values;
+  if (range.min && range.max && range.min->type().storage() <= Storage::i64) {
+    most = std::min(most, static_cast<double>(range.max->wide() - range.min->wide() + 1));
+  }
+  // Within the sketch's error of the most there can be, it is likely a key or a dense range.
+  const double estimate = std::round(sketch.estimate());
+  return estimate >= 0.95 * most ? most : estimate;
+}
+
+Column draw_sample(std::span<const Column> pieces, size_t rows) {
+  const size_t count = std::min(rows, sample_size);
+  ColumnBuilder sample(pieces[0]->type);
+  auto piece = pieces.begin();
+  for (size_t i = 0, rows_before = 0; i < count; ++i) {
+    const size_t row = sampled_row(i, count, rows);
+    while (row - rows_before >= (*piece)->size) rows_before += (*piece++)->size;
+    sample.append(**piece, row - rows_before);
+  }
+  return sample.finish();
+}
+
 size_t count_rows(const Segments& segments) {
   size_t rows = 0;
   for (const auto& segment : segments) rows += segment->shape.rows();
@@ -65,13 +85,16 @@ ColumnStatistics column_statistics(const Segments& segments, uint32_t column) {
   ColumnStatistics statistics{.min = range.min, .max = range.max, .nulls = nulls};
   if (segments.empty() || !segments[0]->columns[column].type.is_nested()) {
     const double values = static_cast<double>(count_rows(segments)) - nulls;
-    statistics.distinct = count_distinct(segments, column, range, values);
+    statistics.distinct = distinct_in(segments, column, range, values);
   }
   return statistics;
 }
 
 Column column_sample(const Segments& segments, uint32_t column) {
   if (segments.empty()) return nullptr;
+  if (segments.size() == 1 && segments[0]->columns[column].sample) {
+    return segments[0]->columns[column].sample;
+  }
   const size_t rows = count_rows(segments);
   const size_t count = std::min(rows, sample_size);
   const DataType type = segments[0]->columns[column].type;
@@ -81,9 +104,7 @@ Column column_sample(const Segments& segments, uint32_t column) {
   auto segment = segments.begin();
   size_t rows_before = 0;
   for (size_t i = 0; i < count; ++i) {
-    // One row at random from each of `count` equal stretches: none twice, and no stretch missed.
-    const size_t start = rows * i / count;
-    const size_t row = start + hash_word(hash_word(i)) % (rows * (i + 1) / count - start);
+    const size_t row = sampled_row(i, count, rows);
     while (row - rows_before >= (*segment)->shape.rows()) rows_before += (*segment++)->shape.rows();
     const size_t local = row - rows_before;
     if (row >= batch_end) {

@@ -4,12 +4,20 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "graft/algebra/interfaces/source.h"
 #include "graft/runtime/cache/segment.h"
 #include "graft/runtime/cache/usage.h"
 
 namespace graft::cache {
+
+inline constexpr size_t sample_size = 1024;
+
+// Of so many values, which are not NULL and lie in that range.
+double count_distinct(const DistinctSketch& sketch, const ColumnRange& range, double values);
+// What column_sample() would give for a table of just these rows, before they are compressed.
+Column draw_sample(std::span<const Column> pieces, size_t rows);
 
 size_t count_rows(const Segments& segments);
 ColumnStatistics column_statistics(const Segments& segments, uint32_t column);

@@ -7,6 +7,7 @@
 
 #include "graft/algebra/data/coercion.h"
 #include "graft/session/secrets.h"
+#include "graft/session/statistics/saved_statistics.h"
 #include "graft/session/tables/catalog_change.h"
 #include "graft/session/tables/columns.h"
 #include "graft/session/tables/rows.h"
@@ -118,7 +119,13 @@ class Target {
                                            : Expr());
     }
     StoredTable table = *found_.table;
+    // No sample may outlive its rows, and an append that fails changes nothing.
+    const auto forget_statistics = [&] {
+      if (is_durable(job_, found_.key)) remove_statistics(*job_.session().warehouse, found_.key);
+    };
+    if (overwrite) forget_statistics();
     store_rows(job_, table, columns_, change);
+    if (!overwrite) forget_statistics();
     change_.put_rows(found_.key, std::move(table));
   }
 

@@ -1,3 +1,4 @@
+#include "graft/algebra/plans/analyze_statements.h"
 #include "graft/algebra/plans/explain_analyze.h"
 #include "graft/session/explain.h"
 #include "graft/session/measured_plan.h"
@@ -13,6 +14,10 @@ GRAFT_RULE_TO(RunExplain, Outcome, .mandatory = true) {
   GRAFT_CASE((mode, plan), Explain(mode, plan)) {
     QueryPlans query(context.get<Job>(), plan);
     return Result::of_rows({{"plan", TypeId::string, false}}, {{explain(query, mode)}});
+  };
+  GRAFT_CASE((plan), ExplainCost(plan)) {
+    QueryPlans query(context.get<Job>(), plan);
+    return Result::of_rows({{"plan", TypeId::string, false}}, {{explain_cost(query)}});
   };
   GRAFT_CASE((plan), ExplainAnalyze(plan)) {
     QueryPlans query(context.get<Job>(), plan);

@@ -12,6 +12,7 @@
 #include "graft/algebra/interfaces/table_transform.h"
 #include "graft/files/partitions.h"
 #include "graft/session/secrets.h"
+#include "graft/session/statistics/analyze.h"
 #include "graft/session/tables/columns.h"
 #include "graft/session/tables/sources.h"
 #include "graft/session/tables/table_text.h"
@@ -153,7 +154,7 @@ void add_section(Rows& rows, const char* title, const Rows& section) {
   rows.insert(rows.end(), section.begin(), section.end());
 }
 
-Rows details_of(const TableKey& key, const StoredTable& table) {
+Rows details_of(const TableKey& key, const StoredTable& table, const std::string& size) {
   Rows rows;
   const auto add = [&](const char* name, const std::string& value) {
     if (!value.empty()) rows.push_back({name, value, ""});
@@ -166,6 +167,7 @@ Rows details_of(const TableKey& key, const StoredTable& table) {
   add("Provider", table.source.name);
   add("Comment", table.comment);
   add("View Text", table.view_text.query);
+  add("Statistics", size);
   Options options = redacted(table.source.options);
   if (const auto path = options.extract("path")) add("Location", path.mapped());
   std::vector<std::string> shown;
@@ -174,7 +176,8 @@ Rows details_of(const TableKey& key, const StoredTable& table) {
   return rows;
 }
 
-Result describe_table(const TableStore::Found& found, const Exprs& columns, bool extended) {
+Result describe_table(const Job& job, const TableStore::Found& found, const Exprs& columns,
+                      bool extended) {
   const auto& [key, table] = found;
   Rows rows = described(columns);
   if (table->partition_columns > 0) {
@@ -184,7 +187,8 @@ Result describe_table(const TableStore::Found& found, const Exprs& columns, bool
                       std::back_inserter(rows));
   }
   if (extended && !key.is_temporary()) {
-    add_section(rows, "# Detailed Table Information", details_of(key, *table));
+    add_section(rows, "# Detailed Table Information",
+                details_of(key, *table, described_size(job, found)));
   }
   Rows defaults;
   for (const Expr& column : columns) {
@@ -196,15 +200,18 @@ Result describe_table(const TableStore::Found& found, const Exprs& columns, bool
   return description(rows);
 }
 
-Result describe_column(const Exprs& columns, const NameParts& name) {
+Result describe_column(const Job& job, const TableStore::Found& table, const Exprs& columns,
+                       const NameParts& name, bool extended) {
   const auto position = name.size() == 1 ? position_of(name[0], columns) : std::nullopt;
   if (!position) {
     throw Error("COLUMN_NOT_FOUND", fmt::format("The table has no column {}.", quoted_name(name)));
   }
   const std::vector<Value> row = described(columns[*position]);
-  return strings({"info_name", "info_value"}, {{"col_name", row[0]},
-                                               {"data_type", row[1]},
-                                               {"comment", row[2].is_null() ? "NULL" : row[2]}});
+  Rows rows{
+      {"col_name", row[0]}, {"data_type", row[1]}, {"comment", row[2].is_null() ? "NULL" : row[2]}};
+  if (extended)
+    std::ranges::move(described_figures(job, table, *position), std::back_inserter(rows));
+  return strings({"info_name", "info_value"}, rows);
 }
 
 }  // namespace
@@ -229,8 +236,8 @@ GRAFT_RULE_TO(RunDescribe, Outcome, .mandatory = true) {
     const Job& job = context.get<Job>();
     const TableStore::Found table = require_defined(job, name);
     const Exprs columns = columns_of(job, table);
-    return column.empty() ? describe_table(table, columns, extended)
-                          : describe_column(columns, column);
+    return column.empty() ? describe_table(job, table, columns, extended)
+                          : describe_column(job, table, columns, column, extended);
   };
   GRAFT_CASE((query), DescribeQuery(query)) {
     const Job& job = context.get<Job>();

@@ -9,6 +9,8 @@
 #include "graft/files/file_format.h"
 #include "graft/files/stored_relation.h"
 #include "graft/session/secrets.h"
+#include "graft/session/statistics/analyzed_tables.h"
+#include "graft/session/statistics/saved_statistics.h"
 #include "graft/session/tables/columns.h"
 #include "graft/session/warehouse/definitions.h"
 
@@ -97,6 +99,10 @@ TableStore::Found opened(const TableStore::Found& found, SessionState& session, 
     throw Error("INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_FIND_DATA",
                 fmt::format("The data of `{}` no longer has the table's columns: it has {}.",
                             found.key.name, to_sql(DataType::structure(relation->schema()))));
+  }
+  if (session.warehouse && !found.key.is_temporary()) {
+    auto statistics = read_statistics(*session.warehouse, found.key, relation->schema(), context);
+    if (statistics) AnalyzedTables::in(context).put(relation, *std::move(statistics));
   }
   table.definition = entry_for(std::move(relation), table.columns);
   return session.tables.fill_in(known, std::move(table));

@@ -15,6 +15,8 @@ inline constexpr auto comment_file = "comment.txt";
 inline constexpr auto table_file = "table.sql";
 inline constexpr auto view_file = "view.sql";
 inline constexpr auto data_folder = "data";
+inline constexpr auto statistics_folder = "statistics";
+inline constexpr auto statistics_file = "table.json";
 
 inline constexpr auto turns_file = ".turns";
 inline constexpr auto work_folder = ".work";
