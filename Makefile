@@ -41,7 +41,7 @@ lint: configure
 
 # Options go in ARGS: make bench ARGS="--scale 10 --rounds 3"
 bench: all
-	@cmake --build --preset default -j $(JOBS) --target graft-bench-api
+	@cmake --build --preset default -j $(JOBS) --target graft-bench-api graft-bench-native
 	@python -m tools.bench --cache $(CACHE)/bench $(ARGS)
 
 function-list: all

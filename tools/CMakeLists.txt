@@ -5,6 +5,10 @@ add_executable(graft-bench-api EXCLUDE_FROM_ALL bench/api/main.cc)
 target_link_libraries(graft-bench-api PRIVATE graft)
 graft_precompile(graft-bench-api)
 
+add_executable(graft-bench-native EXCLUDE_FROM_ALL bench/native/main.cc bench/native/jobs.cc)
+target_link_libraries(graft-bench-native PRIVATE graft)
+graft_precompile(graft-bench-native)
+
 add_subdirectory(viewer)
 add_subdirectory(check)
 add_subdirectory(cli)

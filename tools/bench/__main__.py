@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol
 
-from tools.bench import cache, peers
+from tools.bench import cache, peers, process
 from tools.bench.api import suite as api
 from tools.bench.engines import QueryError
 from tools.bench.operators import suite as operators
+from tools.bench.paper import suite as paper
 from tools.bench.planning import suite as planning
 from tools.bench.plans import suite as plans
 from tools.bench.sources import suite as sources
@@ -30,6 +31,8 @@ SUITES: dict[str, SuiteModule] = {
     "planning": planning,
     "plans": plans,
     "operators": operators,
+    "paper": paper,
+    "process": process,
     "sources": sources,
     "api": api,
     "cache": cache,

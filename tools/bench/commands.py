@@ -12,8 +12,8 @@ from tools.bench.engines import Answer, QueryError, Rows
 from tools.bench.environments import environment
 
 
-def graft_command(arguments: argparse.Namespace) -> list[str | Path]:
-    return [arguments.graft, "sql", "--threads", str(arguments.threads)]
+def graft_command(arguments: argparse.Namespace, sql: str, *options: str) -> list[str | Path]:
+    return [arguments.graft, "sql", *options, "-e", sql]
 
 
 def duckdb_program(arguments: argparse.Namespace) -> Path:
@@ -22,9 +22,9 @@ def duckdb_program(arguments: argparse.Namespace) -> Path:
     return next(root.glob("lib/python*/site-packages/duckdb_cli/duckdb"))
 
 
-def duckdb_command(arguments: argparse.Namespace) -> list[str | Path]:
-    settings = f"SET autoinstall_known_extensions = false; SET threads = {arguments.threads}"
-    return [duckdb_program(arguments), "-no-init", "-cmd", settings]
+def duckdb_command(arguments: argparse.Namespace, sql: str) -> list[str | Path]:
+    offline = "SET autoinstall_known_extensions = false"
+    return [duckdb_program(arguments), "-no-init", "-csv", "-c", f"{offline}; {sql}"]
 
 
 def children_cpu_time() -> float:

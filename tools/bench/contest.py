@@ -33,10 +33,11 @@ def verdict(title: str, figure: str, target: str, is_met: bool) -> None:
 
 
 class Contest:
-    def __init__(self, arguments: argparse.Namespace, title: str) -> None:
+    def __init__(self, arguments: argparse.Namespace, title: str, rival: str = "") -> None:
         self.arguments = arguments
         self.title = title
-        self.rival = self.version = ""
+        self.rival = rival
+        self.version = ""
         self.times: dict[str, dict[str, list[tuple[float, float]]]] = {}
         self.refusals: dict[str, str] = {}
         self.faults: set[str] = set()

@@ -44,20 +44,20 @@ def fetch_arrow(contest: Contest, case: str, sales: Path) -> None:
 def print_rows(ours: str, theirs: str, contest: Contest, case: str, sales: Path) -> None:
     """Whole commands, from Parquet. COPY is DuckDB's fastest way to print."""
     arguments = contest.arguments
-    graft = [*graft_command(arguments), "--format", ours, "--table", f"sales={sales}"]
+    options = ["--format", ours, "--table", f"sales={sales}", "--threads", str(arguments.threads)]
     copy = f"COPY (FROM {DuckDB.quoted(sales)}) TO '/dev/stdout' (FORMAT {theirs})"
     with tempfile.NamedTemporaryFile(dir=sales.parent) as file, DuckDB(arguments) as reader:
         printed = f"read_{theirs}({DuckDB.quoted(Path(file.name))}, columns = {SALES_TYPES})"
 
-        def run(*command: str | Path) -> Answer:
+        def run(command: list[str | Path]) -> Answer:
             with open(file.name, "wb") as output:
                 seconds = timed(arguments, command, output).seconds
             return Answer(reader.run(SALES_SUMMARY.format(printed)).rows, seconds)
 
         contest.race(
             case,
-            partial(run, *graft, "-e", "SELECT * FROM sales"),
-            partial(run, *duckdb_command(arguments), "-c", copy),
+            partial(run, graft_command(arguments, "SELECT * FROM sales", *options)),
+            partial(run, duckdb_command(arguments, f"SET threads = {arguments.threads}; {copy}")),
         )
 
 
