@@ -1,5 +1,6 @@
 #include "graft/algebra/interfaces/phases.h"
 #include "graft/algebra/plans/contracts.h"
+#include "graft/planner/logical/key_rules.h"
 #include "graft/planner/logical/relation_rules.h"
 #include "graft/planner/logical/rules.h"
 
@@ -26,6 +27,8 @@ GRAFT_PLUGIN(module) {
                      SimplifyBooleans(),
                      SimplifyComparisons(),
                      UnwrapCasts(),
+                     UnwrapArithmetic(),
+                     UnwrapDateParts(),
                      SimplifyLike(),
                      SimplifyConditions(),
                      MergeUnions(),
@@ -33,7 +36,9 @@ GRAFT_PLUGIN(module) {
                      MergeFilters(),
                      SimplifyMarkJoins(),
                      PushFilters(),
+                     PruneGroupingSets(),
                      SimplifySingleJoins(),
+                     SimplifyUnmatchedJoins(),
                      EliminateOuterJoins(),
                      MergeLimits(),
                      PushLimits(),
@@ -41,9 +46,17 @@ GRAFT_PLUGIN(module) {
                      PropagateEmptyRelations()},
            .is_default = true},
           {"Columns", once, {PruneColumns(), NarrowSharedQueries()}},
+          {"Keys",
+           once,
+           {EliminateSelfJoins(), SimplifyDistinctCalls(), EliminateAggregates(), PruneSortKeys(),
+            PruneGroupingKeys(), EliminateUnreadJoins(), EliminateUnseenDistincts()}},
           // Once only: these add copies of conditions that stay where they are.
           {"Inference", once, {PushSemiJoins(), InferFromEqualities(), InferFromJoinConditions()}},
-          {"Pushdown", fixed_point, {PushFilters(), EliminateOuterJoins(), SimplifyConditions()}},
+          {"Pushdown",
+           fixed_point,
+           {PushFilters(), EliminateOuterJoins(), SimplifyConditions(), SimplifyRanges(),
+            PropagateEmptyRelations()}},
+          {"Leftovers", once, {PruneColumns()}},
           {"Sharing", once, {ShareSubplans(), ShareInvariants()}},
           {"Finish",
            once,

@@ -2,6 +2,7 @@
 
 #include "graft/algebra/data/coercion.h"
 #include "graft/algebra/interfaces/phases.h"
+#include "graft/planner/logical/comparisons.h"
 #include "graft/planner/logical/rules.h"
 
 namespace graft::optimizer {
@@ -20,7 +21,7 @@ bool widens(DataType from, DataType to) {
 
 // The value of a narrower type that is next to a wide one, and which side of it that lies on.
 struct Neighbour {
-  Expr literal;
+  Expr literal;  // absent if the wide value is out of range: all values then lie on that side
   std::weak_ordering side;
 };
 
@@ -38,20 +39,28 @@ std::optional<Neighbour> neighbour(const Value& wide, DataType type, Context& co
     if (ambiguous) return std::nullopt;
     return Neighbour{Literal(narrow), compare(back, wide)};
   } catch (const Error&) {
-    return std::nullopt;  // out of the narrow type's range
+    if (!type.is_numeric()) return std::nullopt;
+    return Neighbour{Expr(), compare(cast(0, wide.type()), wide)};
   }
+}
+
+// `outcome`, or NULL where `x` is.
+Expr unless_null(const Expr& x, bool outcome) {
+  const Expr unknown = Literal(Value::null(TypeId::boolean));
+  return outcome ? Expr(Or(IsNotNull(x), unknown)) : And(IsNull(x), unknown);
 }
 
 Expr narrowed(const Ref<ComparisonKind>& test, const Expr& x, const Neighbour& bound) {
   const Expr& literal = bound.literal;
   if (bound.side == 0) return test.with(Comparison.left = x, Comparison.right = literal);
-  if (test.is(LessThan) || test.is(LessThanOrEqual)) {
+  if (test.is(EqualNullSafe)) return Literal(false);
+  if (test.is(EqualTo)) return unless_null(x, false);
+  if (!asks_order(test)) return {};
+  if (!literal) return unless_null(x, asks_less(test) == (bound.side < 0));
+  if (asks_less(test)) {
     return bound.side < 0 ? LessThanOrEqual(x, literal) : LessThan(x, literal);
   }
-  if (test.is(GreaterThan) || test.is(GreaterThanOrEqual)) {
-    return bound.side < 0 ? GreaterThan(x, literal) : GreaterThanOrEqual(x, literal);
-  }
-  return {};
+  return bound.side < 0 ? GreaterThan(x, literal) : GreaterThanOrEqual(x, literal);
 }
 
 }  // namespace
@@ -86,7 +95,7 @@ GRAFT_RULE(UnwrapCasts) {
       if (!bound) return {};
       if (bound->side == 0) possible.push_back(bound->literal);
     }
-    return possible.empty() ? Expr() : In(x, possible);
+    return possible.empty() && !candidates.empty() ? unless_null(x, false) : In(x, possible);
   };
 }
 

@@ -4,6 +4,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "graft/planner/logical/building.h"
+#include "graft/planner/logical/comparisons.h"
 #include "graft/planner/logical/properties.h"
 #include "graft/planner/logical/rules.h"
 
@@ -73,6 +74,11 @@ Expr simplified_or(const Expr& condition) {
 Expr simplified_conjunct(const Expr& conjunct) {
   if (is_null_literal(conjunct)) return Literal(false);
   if (conjunct.is(Or) && deterministic(conjunct)) return simplified_or(conjunct);
+  if (const auto* test = conjunct.as(Comparison);
+      asks_order(conjunct) && test->left == test->right && deterministic(conjunct)) {
+    if (conjunct.is(LessThan) || conjunct.is(GreaterThan)) return Literal(false);
+    return nullable(test->left) ? Expr(IsNotNull(test->left)) : Literal(true);
+  }
   const auto* same = conjunct.as(EqualNullSafe);
   if (same && !(nullable(same->left) && nullable(same->right))) {
     return EqualTo(same->left, same->right);

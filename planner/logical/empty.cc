@@ -1,3 +1,6 @@
+#include "graft/planner/logical/empty.h"
+
+#include "graft/algebra/plans/generate.h"
 #include "graft/planner/logical/building.h"
 #include "graft/planner/logical/properties.h"
 #include "graft/planner/logical/rules.h"
@@ -5,7 +8,13 @@
 namespace graft::optimizer {
 namespace {
 
-// The rows of one side of an outer join, when none has a match.
+// The form that emptied() gives.
+bool is_bare(const Plan& plan) {
+  return plan.is(Values) || (plan.is(Project) && plan.as(Project)->child.is(Values));
+}
+
+}  // namespace
+
 Plan padded(const Plan& join, const Plan& side) {
   Exprs columns;
   for (const AttributeRef& column : output_of(join)) {
@@ -14,13 +23,6 @@ Plan padded(const Plan& join, const Plan& side) {
   }
   return Project(columns, side);
 }
-
-// The form that emptied() gives.
-bool is_bare(const Plan& plan) {
-  return plan.is(Values) || (plan.is(Project) && plan.as(Project)->child.is(Values));
-}
-
-}  // namespace
 
 // PropagateEmptyRelations: what can have no rows is not run.
 //   FROM t JOIN (FROM u WHERE false) ON t.k = u.k   =>   no rows
@@ -31,6 +33,7 @@ GRAFT_RULE(PropagateEmptyRelations) {
   GRAFT_CASE((plan), plan = any<Plan>(), when(has_no_rows(plan) && !is_bare(plan))) {
     return emptied(plan);
   };
+  GRAFT_CASE((plan), plan = Generate(_, _, _, that(has_no_rows))) { return emptied(plan); };
   GRAFT_CASE((output, inputs), Union(output, inputs = has(that(has_no_rows)))) {
     return Union(output, only(inputs, std::not_fn(has_no_rows)));
   };

@@ -1,8 +1,11 @@
 // Filters that follow from a plan's conditions, and that can run earlier than those.
 
+#include <iterator>
 #include <memory>
+#include <ranges>
 
 #include "graft/planner/logical/building.h"
+#include "graft/planner/logical/comparisons.h"
 #include "graft/planner/logical/properties.h"
 #include "graft/planner/logical/rules.h"
 
@@ -22,23 +25,69 @@ Expr tested_column(const Expr& conjunct) {
   return fits ? operands[0] : Expr();
 }
 
+// The column that an operand is, perhaps as a wider integer.
+Expr compared_column(const Expr& operand) {
+  const auto* cast = operand.as(Cast);
+  const bool widens = cast && !can_fail(operand) && is_plain_integer(cast->type) &&
+                      is_plain_integer(type_of(cast->child));
+  const Expr& column = widens ? cast->child : operand;
+  return column.is(Attribute) ? column : Expr();
+}
+
+bool compares_columns(const Expr& comparison) {
+  const auto& [left, right] = *comparison.as(Comparison);
+  return compared_column(left) && compared_column(right);
+}
+
+// `test` of another column, which has the same type or is an integer too. Absent if a literal does
+// not fit.
+Expr retargeted(const Expr& test, const AttributeRef& column) {
+  const DataType type = column->type;
+  bool fits = true;
+  const Expr result = test.transform(GRAFT_CASES {
+    GRAFT_CASE((), Attribute.where()) { return as_nullable(column); };
+    GRAFT_CASE((value), Literal(value), when(value.type() != type)) {
+      const Expr literal = value.is_null() ? Expr() : integer_literal(value.wide(), type);
+      fits &= static_cast<bool>(literal);
+      return literal;
+    };
+  });
+  return fits ? result : Expr();
+}
+
+// What `x <relation> y` and a test of y say, as a test of y's column to be put to x.
+Expr carried_over(const Expr& relation, const Expr& test) {
+  if (relation.is(EqualTo)) return test;
+  const bool chains = asks_less(relation) ? asks_less(test) : asks_more(test);
+  if (!chains && !test.is(EqualTo)) return {};
+  if (test.is(LessThan) || test.is(GreaterThan)) return test;
+  const auto& [column, literal] = *test.as(Comparison);
+  return Ref<ComparisonKind>(relation).with(Comparison.left = column, Comparison.right = literal);
+}
+
 // Classes of equal columns, learned from the leaves of a plan upwards. An outer join pads all the
 // members of a class or none, so whenever one is not NULL, all are equal and pass its tests.
 class EqualColumns {
  public:
+  // Whether `a < b AND b < 5` gives `a < 5`. That saves nothing among the columns of one row.
+  enum class Bounds : uint8_t { stay, carry_over };
+
   // Takes in a condition that all rows meet from here on. Returns what is newly known of `visible`.
-  Exprs learn(const Expr& condition, const ColumnSet& visible) {
+  Exprs learn(const Expr& condition, const ColumnSet& visible, Bounds bounds) {
     Exprs implied;
-    const Exprs parts = conjuncts(condition);
-    for (const Expr& part : parts) {
-      if (const Expr column = tested_column(part)) {
-        Class& equal = *class_of(column);
-        if (!add_test(equal, part)) continue;
-        for (const Expr& member : equal.members) {
-          if (id_of(member) != id_of(column)) implied.push_back(applied(part, member));
-        }
+    Exprs relations;
+    for (const Expr& part : conjuncts(condition)) {
+      if (tested_column(part)) {
+        learn_test(part, implied);
       } else if (const auto* equal = part.as(EqualTo); equal && on_columns(*equal)) {
         merge(equal->left, equal->right, implied);
+      } else if (asks_order(part) && compares_columns(part)) {
+        relations.insert(relations.end(), {part, mirrored(part)});
+      }
+    }
+    for (const Expr& relation : relations) {
+      for (const Expr& test : tests_of_left(relation, bounds)) {
+        if (learn_test(test, implied)) implied.push_back(test);
       }
     }
     return only(std::move(implied), [&](const Expr& test) { return reads_only(test, visible); });
@@ -52,15 +101,39 @@ class EqualColumns {
     classes_[id_of(alias)] = equal;
   }
 
+  // A column of a union passes the tests that it does in every input, and has one of their values.
+  void learn_union(const UnionNode& all) {
+    for (size_t i = 0; i < all.output.size() && !all.inputs.empty(); ++i) {
+      Exprs common;
+      Exprs values;
+      bool is_listed = true;
+      for (const Plan& input : all.inputs) {
+        const auto found = classes_.find(output_of(input)[i]->id);
+        Exprs tests = found == classes_.end() ? Exprs() : found->second->tests;
+        for (Expr& test : tests) test = applied(test, all.output[i]);
+        const auto list =
+            std::ranges::find_if(tests, [](auto& e) { return e.is(EqualTo) || e.is(In); });
+        is_listed &= list != tests.end() && values.size() + list->size() <= most_values;
+        if (is_listed)
+          std::ranges::copy(list->children() | std::views::drop(1), std::back_inserter(values));
+        const auto is_here = [&](const Expr& test) { return std::ranges::count(tests, test) > 0; };
+        common = &input == all.inputs.data() ? tests : only(std::move(common), is_here);
+        if (common.empty() && !is_listed) break;
+      }
+      if (is_listed) common.push_back(In(all.output[i], without_repeats(values)));
+      for (const Expr& test : common) add_test(*class_of(all.output[i]), test);
+    }
+  }
+
   // What the rows of `side` must meet to match under a condition that other rows need not meet.
   Exprs needed_to_match(const Expr& condition, const ColumnSet& side, const ColumnSet& other) {
     Exprs implied;
     for (const Expr& part : conjuncts(condition)) {
-      const auto key = as_key(part, side, other);
-      if (!key || !part.is(EqualTo) || !on_columns(*part.as(EqualTo))) continue;
-      for (const Expr& test : missing_tests(*class_of(key->first), *class_of(key->second))) {
-        implied.push_back(applied(test, key->first));
-      }
+      if (!asks_order(part) || !compares_columns(part)) continue;
+      const Expr relation = reads_only(part.as(Comparison)->left, side) ? part : mirrored(part);
+      const auto& [own, others] = *relation.as(Comparison);
+      if (!reads_only(own, side) || !reads_only(others, other)) continue;
+      implied = concatenated(std::move(implied), tests_of_left(relation, Bounds::carry_over));
     }
     return implied;
   }
@@ -68,6 +141,7 @@ class EqualColumns {
  private:
   // More tests of one column seldom drop more rows, and each is copied to every member.
   static constexpr size_t most_tests = 8;
+  static constexpr size_t most_values = 64;
 
   struct Class {
     Exprs members;
@@ -99,6 +173,33 @@ class EqualColumns {
     std::shared_ptr<Class>& equal = classes_[id_of(column)];
     if (!equal) equal = std::make_shared<Class>(Class{{column}, {}});
     return equal;
+  }
+
+  // Whether it is news. What it says of the column's equals is added to `implied`.
+  bool learn_test(const Expr& test, Exprs& implied) {
+    const Expr column = tested_column(test);
+    Class& equal = *class_of(column);
+    if (!add_test(equal, test)) return false;
+    for (const Expr& member : equal.members) {
+      if (id_of(member) != id_of(column)) implied.push_back(applied(test, member));
+    }
+    return true;
+  }
+
+  // What a comparison of two columns newly says of the left one, given the tests of the right.
+  Exprs tests_of_left(const Expr& relation, Bounds bounds) {
+    const Expr left = compared_column(relation.as(Comparison)->left);
+    const auto known = classes_.find(id_of(compared_column(relation.as(Comparison)->right)));
+    if (known == classes_.end()) return {};
+    const std::shared_ptr<Class> source = known->second;
+    Exprs tests;
+    for (const Expr& given : source->tests) {
+      if (bounds == Bounds::stay && !relation.is(EqualTo) && !given.is(EqualTo)) continue;
+      const Expr carried = carried_over(relation, given);
+      const Expr test = carried ? retargeted(carried, AttributeRef(left)) : Expr();
+      if (test && !has_test(*class_of(left), test)) tests.push_back(test);
+    }
+    return tests;
   }
 
   void merge(const Expr& a, const Expr& b, Exprs& implied) {
@@ -162,11 +263,13 @@ bool has_weaker_forms(const Expr& condition) {
 
 }  // namespace
 
-// InferFromEqualities: what is known of a column is known of those that equal it.
+// InferFromEqualities: what is known of a column is known of those that equal it, and its bounds
+// carry over an inequality.
 //   FROM t JOIN u ON t.a = u.b WHERE t.a < 5   =>   ... WHERE t.a < 5 AND u.b < 5
 // A test of the padded side of an outer join says nothing of the other.
 GRAFT_RULE(InferFromEqualities, .order = Order::root_only) {
-  GRAFT_CASE((plan), plan = any<Plan>(), when(plan.may_contain(EqualTo))) {
+  GRAFT_CASE((plan), plan = any<Plan>(),
+             when(plan.may_contain(EqualTo) || plan.may_contain(Join))) {
     EqualColumns equal;
     return plan.transform(GRAFT_CASES {
       GRAFT_CASE((named), Project(named, _) | Aggregate(named, _, _)) {
@@ -174,7 +277,7 @@ GRAFT_RULE(InferFromEqualities, .order = Order::root_only) {
         return {};
       };
       GRAFT_CASE((condition, child), Filter(condition, child), when(deterministic(condition))) {
-        const Exprs tests = equal.learn(condition, output_ids(child));
+        const Exprs tests = equal.learn(condition, output_ids(child), EqualColumns::Bounds::stay);
         return tests.empty() ? Plan() : filtered(child, concatenated({condition}, tests));
       };
       GRAFT_CASE((join, type, l, r, on), join = Join(type, l, r, on), when(deterministic(on))) {
@@ -183,7 +286,15 @@ GRAFT_RULE(InferFromEqualities, .order = Order::root_only) {
         if (type == JoinType::full) return {};
         if (!filters_left(type)) return with_tests(join, equal.needed_to_match(on, right, left));
         if (!filters_right(type)) return with_tests(join, equal.needed_to_match(on, left, right));
-        return with_tests(join, equal.learn(on, left | right));
+        return with_tests(join, equal.learn(on, left | right, EqualColumns::Bounds::carry_over));
+      };
+      GRAFT_CASE((join, l, r, on), join = MarkJoin(l, r, on, _, _), when(deterministic(on))) {
+        const Exprs tests = equal.needed_to_match(on, output_ids(r), output_ids(l));
+        return tests.empty() ? Plan() : join.with(MarkJoin.right = filtered(r, tests));
+      };
+      GRAFT_CASE((all), all = Union.where()) {
+        equal.learn_union(*all);
+        return {};
       };
     });
   };

@@ -1,4 +1,8 @@
+#include "graft/algebra/interfaces/phases.h"
+#include "graft/algebra/plans/dependencies.h"
 #include "graft/planner/logical/building.h"
+#include "graft/planner/logical/empty.h"
+#include "graft/planner/logical/key_rules.h"
 #include "graft/planner/logical/properties.h"
 #include "graft/planner/logical/rules.h"
 
@@ -7,24 +11,47 @@ namespace {
 
 using enum JoinType;
 
-// Whether `condition` fixes each key by which the right side is grouped.
-bool matches_one_group(const Plan& left_side, Plan right_side, const Expr& condition) {
-  ColumnSet fixed;
-  for (const Expr& conjunct : conjuncts(condition)) {
-    const auto key = as_key(conjunct, output_ids(left_side), output_ids(right_side));
-    if (key && key->second.is(Attribute)) fixed.insert(id_of(key->second));
-  }
-  while (right_side.is(Project) || right_side.is(Filter)) right_side = right_side.children()[0];
-  const auto* groups = right_side.as(Aggregate);
-  return groups && fixed.includes(ColumnSet(to_attributes(groups->keys)));
+// Whether a conjunct is not true for the rows in which `side` is padded. One that gives NULLs a
+// value of its own is simply tried on them.
+bool drops_padding(const Expr& condition, const Plan& side, Context& context) {
+  constexpr uint32_t largest_tried = 64;
+  if (rejects_nulls(condition, output_ids(side))) return true;
+  if (!condition.may_contain(Coalesce) && !condition.may_contain(CaseWhen)) return false;
+  return std::ranges::any_of(conjuncts(condition), [&](const Expr& part) {
+    if (part.size() > largest_tried || can_fail(part) || !reads_only(part, output_ids(side))) {
+      return false;
+    }
+    const Expr on_nulls = part.transform(GRAFT_CASES {
+      GRAFT_CASE((type), Attribute(_, _, type, _)) { return null_of(type); };
+    });
+    return foldable(on_nulls) && context.get<const Evaluator>().evaluate(on_nulls, context) != true;
+  });
+}
+
+// The rows of an outer join that `condition` keeps, if those are the ones without a match.
+Plan unmatched_rows(const Expr& condition, const Ref<JoinKind>& join, const Plan& kept,
+                    const Plan& other, Context& context) {
+  Exprs rest = conjuncts(condition);
+  const auto shows_padding = [&](const Expr& part) {
+    const auto* column = part.is(IsNull) ? part.as(IsNull)->child.as(Attribute) : nullptr;
+    if (!column) return false;
+    const auto source = std::ranges::find(output_of(other), column->id, id_of);
+    return source != output_of(other).end() &&
+           (!nullable(*source) || rejects_nulls(join->condition, ColumnSet({*source})));
+  };
+  if (std::erase_if(rest, shows_padding) == 0) return {};
+  // The padded columns keep their ids, which `other` must then give up.
+  const Copy copy = fresh_copy(other, context);
+  const Plan unmatched = Join(anti, kept, copy.plan, substitute(join->condition, copy.columns));
+  return filtered(padded(join, unmatched), rest);
 }
 
 // `plan`, if it is an outer join, without the padded rows that `condition` would drop anyway.
-Plan without_rejected_rows(const Plan& plan, const Expr& condition) {
+Plan without_rejected_rows(const Plan& plan, const Expr& condition, Context& context) {
   const auto* join = plan.as(Join);
   if (!join || (join->type != left && join->type != right && join->type != full)) return plan;
-  const bool pads_left = join->type != left && !rejects_nulls(condition, output_ids(join->left));
-  const bool pads_right = join->type != right && !rejects_nulls(condition, output_ids(join->right));
+  const bool pads_left = join->type != left && !drops_padding(condition, join->left, context);
+  const bool pads_right = join->type != right && !drops_padding(condition, join->right, context);
   const JoinType type = pads_left ? (pads_right ? full : right) : (pads_right ? left : inner);
   return type == join->type ? plan : Ref<JoinKind>(plan).with(Join.type = type);
 }
@@ -85,8 +112,7 @@ GRAFT_RULE(SimplifyMarkJoins) {
 //   (SELECT max(v) FROM u WHERE u.k = t.k GROUP BY u.k)   =>   LEFT JOIN (...) ON u.k = t.k
 // Under `GROUP BY u.k, u.j`, two groups may match.
 GRAFT_RULE(SimplifySingleJoins) {
-  GRAFT_CASE((l, r, on), Join(single, l, r, on),
-             when(has_at_most(1, r) || matches_one_group(l, r, on))) {
+  GRAFT_CASE((l, r, on), Join(single, l, r, on), when(has_one_match(l, r, on))) {
     return Join(left, l, r, on);
   };
 }
@@ -97,13 +123,24 @@ GRAFT_RULE(SimplifySingleJoins) {
 GRAFT_RULE(EliminateOuterJoins, .order = Order::top_down) {
   GRAFT_CASE((condition, join), Filter(condition, join = Join.where()),
              when(deterministic(condition))) {
-    return Filter(condition, without_rejected_rows(join, condition));
+    return Filter(condition, without_rejected_rows(join, condition, context));
   };
   GRAFT_CASE((type, l, r, on), Join(type, l, r, on),
              when((l.is(Join) || r.is(Join)) && deterministic(on))) {
-    const Plan new_left = filters_left(type) ? without_rejected_rows(l, on) : l;
-    const Plan new_right = filters_right(type) ? without_rejected_rows(r, on) : r;
+    const Plan new_left = filters_left(type) ? without_rejected_rows(l, on, context) : l;
+    const Plan new_right = filters_right(type) ? without_rejected_rows(r, on, context) : r;
     return new_left == l && new_right == r ? Plan() : Join(type, new_left, new_right, on);
+  };
+}
+
+// SimplifyUnmatchedJoins: an outer join of which only the padded rows are kept is an anti join.
+//   FROM t LEFT JOIN u ON t.k = u.k WHERE u.k IS NULL   =>   FROM t ANTI JOIN u ON t.k = u.k
+// `WHERE u.v IS NULL` also keeps the matches that have no `v`.
+GRAFT_RULE(SimplifyUnmatchedJoins) {
+  GRAFT_CASE((condition, join, kept, other),
+             Filter(condition, join = Join(left, kept, other, _) | Join(right, other, kept, _)),
+             when(condition.may_contain(IsNull) && deterministic(condition))) {
+    return unmatched_rows(condition, join, kept, other, context);
   };
 }
 

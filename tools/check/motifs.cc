@@ -103,6 +103,9 @@ class Motifs {
     const Term right = random_.percent(50) ? grouped({key}, rows()) : input_(0);
     Term pairs = join(rows(), right, expressions_.column(key.type), key);
     if (random_.percent(30)) return pairs;
+    if (random_.percent(30)) {
+      return filter(test("($0 IS NULL)", {expressions_.column(key.type, Side::last)}), pairs);
+    }
     const Term kept = on_side(column(), Side::left);
     return {.role = Role::project, .parts = {kept}, .inputs = {std::move(pairs)}};
   }

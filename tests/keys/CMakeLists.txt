@@ -1,0 +1,2 @@
+graft_test(keys)
+add_dependencies(keys_test modules)
