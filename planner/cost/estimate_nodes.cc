@@ -28,28 +28,35 @@ Estimate after_work(Estimate estimate, double cost) {
 }
 
 // Where a filter keeps only one stretch of a table, the columns that sort it have narrow ranges.
-void follow_stretch(const Exprs& tests, const ScanNode& scan, Estimate& result, Context& context) {
-  Stretch stretch;
-  size_t sample_rows = 0;
-  for (const Expr& test : tests) {
-    const auto* outcome = context.get<CachingEstimator>().sampler().run(test, scan, context);
-    if (!outcome) continue;
-    stretch = stretch & outcome->stretch;
-    sample_rows = outcome->rows;
+void follow_stretches(const Exprs& tests, const Plan& child, Estimate& result, Context& context) {
+  absl::flat_hash_map<ColumnId, Stretch> stretches;  // by table
+  const auto keep = [&](ColumnId table, Stretch stretch) {
+    stretches[table] = stretches[table] & stretch;
+  };
+  if (const auto* scan = child.as(Scan); scan && !scan->output.empty()) {
+    for (const Expr& test : tests) {
+      const auto* outcome = context.get<CachingEstimator>().sampler().run(test, *scan, context);
+      if (outcome && outcome->stretch.is_short(outcome->rows))
+        keep(scan->output[0]->id, outcome->stretch);
+    }
   }
-  if (sample_rows == 0) return;
-  for (const auto& [id, column] : result.columns) {
-    stretch = stretch & stretch_of(column).value_or(Stretch());
+  for (const ColumnId id : references(tests).ids()) {
+    const auto found = result.columns.find(id);
+    const auto stretch = found == result.columns.end() ? std::nullopt : stretch_of(found->second);
+    if (stretch) keep(table_of(found->second), *stretch);
   }
-  if (!stretch.is_short(sample_rows)) return;
-  for (auto& [id, column] : result.columns) confine(column, stretch);
+  if (stretches.empty()) return;
+  for (auto& [id, column] : result.columns) {
+    const auto found = stretches.find(table_of(column));
+    if (found != stretches.end()) confine(column, found->second);
+  }
 }
 
 Estimate estimate_filter(const Exprs& tests, const Plan& child, Context& context) {
   const Estimate& input = estimate(child, context);
   const double share = context.get<Estimator>().selectivity(tests, child);
   Estimate result = Restriction(tests, input).result(share);
-  if (const auto* scan = child.as(Scan)) follow_stretch(tests, *scan, result, context);
+  follow_stretches(tests, child, result, context);
   double costly = 0;
   for (const Expr& test : tests) costly += is_cheap(test) ? 0 : expression_cost(test);
   return after_work(std::move(result), costly * input.rows * share);

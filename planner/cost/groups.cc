@@ -15,8 +15,6 @@ namespace {
 // The others would hardly tell more rows apart.
 constexpr size_t most_sampled_keys = 8;
 
-ColumnId table_of(const ColumnEstimate& key) { return key.source ? key.source->whole().table : 0; }
-
 // For keys from one table, the one with the most values first: into how many groups the others
 // split each of its values. That is 1 for a city and its country.
 double splits(std::span<const ColumnEstimate> keys) {

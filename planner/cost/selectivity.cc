@@ -72,12 +72,25 @@ double Restriction::take_comparison(const Expr& written) {
   const auto* literal = right.as(Literal);
   if (comparison.is(EqualTo) || comparison.is(EqualNullSafe)) {
     if (literal) return take_values(left, {&right, 1});
-    return std::min(share_of_one_value(values_of(left)), share_of_one_value(values_of(right)));
+    return take_equality(left, right);
   }
   const auto bound = literal ? position_of(literal->value) : std::nullopt;
   if (!bound) return inequality_share;
   return take_bound(left, *bound, comparison.is(LessThan) || comparison.is(LessThanOrEqual),
                     comparison.is(LessThanOrEqual) || comparison.is(GreaterThanOrEqual));
+}
+
+double Restriction::take_equality(const Expr& left, const Expr& right) {
+  const ColumnEstimate a = values_of(left);
+  const ColumnEstimate b = values_of(right);
+  const auto keep_inside = [&](const Expr& operand, ColumnEstimate column, const auto& range) {
+    if (range && !range->rough) narrow(column, range->min, range->max);
+    column.distinct = std::min(a.distinct, b.distinct);
+    note(operand, column);
+  };
+  keep_inside(left, a, b.range);
+  keep_inside(right, b, a.range);
+  return std::min(share_of_one_value(a), share_of_one_value(b));
 }
 
 double Restriction::take_values(const Expr& operand, std::span<const Expr> candidates) {

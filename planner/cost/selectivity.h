@@ -23,6 +23,7 @@ class Restriction {
 
   double take(const Expr& conjunct);
   double take_comparison(const Expr& comparison);
+  double take_equality(const Expr& left, const Expr& right);
   double take_values(const Expr& operand, std::span<const Expr> candidates);
   double take_bound(const Expr& operand, double bound, bool is_upper, bool inclusive);
   double share_alone(const Expr& condition) const;

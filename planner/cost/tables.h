@@ -43,6 +43,10 @@ class SampledColumn {
   mutable std::optional<std::shared_ptr<const Distribution>> distribution_;
 };
 
+// The scan that a column's sample is of, or 0.
+inline ColumnId table_of(const ColumnEstimate& column) {
+  return column.source ? column.source->whole().table : 0;
+}
 inline const Distribution* distribution_of(const ColumnEstimate& column) {
   return column.source ? column.source->distribution() : nullptr;
 }

@@ -9,12 +9,6 @@
 namespace graft::cache {
 namespace {
 
-// One row at random from each of `count` equal stretches: none twice, and no stretch missed.
-size_t sampled_row(size_t i, size_t count, size_t rows) {
-  const size_t start = rows * i / count;
-  return start + hash_word(hash_word(i)) % (rows * (i + 1) / count - start);
-}
-
 double distinct_in(const Segments& segments, uint32_t column, const ColumnRange& range,
                    double values) {
   if (values == 0) return 0;
@@ -46,6 +40,16 @@ void add_usage(const StoredColumn& column, const std::string& name, std::vector<
 
 }  // namespace
 
+// One row at random from each of some equal stretches: none twice, and no stretch missed.
+std::vector<size_t> sampled_rows(size_t rows) {
+  std::vector<size_t> sampled(std::min(rows, sample_size));
+  for (size_t i = 0; i < sampled.size(); ++i) {
+    const size_t start = rows * i / sampled.size();
+    sampled[i] = start + hash_word(hash_word(i)) % (rows * (i + 1) / sampled.size() - start);
+  }
+  return sampled;
+}
+
 double count_distinct(const DistinctSketch& sketch, const ColumnRange& range, double values) {
   double most = values;
   if (range.min && range.max && range.min->type().storage() <= Storage::i64) {
@@ -57,11 +61,9 @@ double count_distinct(const DistinctSketch& sketch, const ColumnRange& range, do
 }
 
 Column draw_sample(std::span<const Column> pieces, size_t rows) {
-  const size_t count = std::min(rows, sample_size);
   ColumnBuilder sample(pieces[0]->type);
   auto piece = pieces.begin();
-  for (size_t i = 0, rows_before = 0; i < count; ++i) {
-    const size_t row = sampled_row(i, count, rows);
+  for (size_t rows_before = 0; const size_t row : sampled_rows(rows)) {
     while (row - rows_before >= (*piece)->size) rows_before += (*piece++)->size;
     sample.append(**piece, row - rows_before);
   }
@@ -95,16 +97,13 @@ Column column_sample(const Segments& segments, uint32_t column) {
   if (segments.size() == 1 && segments[0]->columns[column].sample) {
     return segments[0]->columns[column].sample;
   }
-  const size_t rows = count_rows(segments);
-  const size_t count = std::min(rows, sample_size);
   const DataType type = segments[0]->columns[column].type;
   ColumnBuilder sample(type);
   Column batch;
   size_t batch_end = 0;
   auto segment = segments.begin();
   size_t rows_before = 0;
-  for (size_t i = 0; i < count; ++i) {
-    const size_t row = sampled_row(i, count, rows);
+  for (const size_t row : sampled_rows(count_rows(segments))) {
     while (row - rows_before >= (*segment)->shape.rows()) rows_before += (*segment++)->shape.rows();
     const size_t local = row - rows_before;
     if (row >= batch_end) {

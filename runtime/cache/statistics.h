@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "graft/algebra/interfaces/source.h"
 #include "graft/runtime/cache/segment.h"
@@ -13,6 +14,8 @@
 namespace graft::cache {
 
 inline constexpr size_t sample_size = 1024;
+// The rows of a table's sample, ascending.
+std::vector<size_t> sampled_rows(size_t rows);
 
 // Of so many values, which are not NULL and lie in that range.
 double count_distinct(const DistinctSketch& sketch, const ColumnRange& range, double values);

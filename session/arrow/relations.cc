@@ -1,15 +1,13 @@
 // Arrow streams as tables.
 
-#include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <mutex>
-#include <random>
 #include <ranges>
 
-#include "graft/algebra/data/column_builder.h"
 #include "graft/algebra/interfaces/workers.h"
+#include "graft/runtime/cache/sampled_relation.h"
 #include "graft/session/arrow/arrow.h"
 #include "graft/session/arrow/stream_reader.h"
 #include "graft/session/frame/data_frame.h"
@@ -72,7 +70,7 @@ class HeldScanner final : public Scanner {
 };
 
 // All the batches of one stream.
-class HeldBatches final : public Relation {
+class HeldBatches final : public cache::SampledRelation {
  public:
   explicit HeldBatches(StreamReader reader) : root_(reader.root()), schema_(columns_of(root_)) {
     while (!reader.has_ended()) {
@@ -89,55 +87,24 @@ class HeldBatches final : public Relation {
   bool prunes_fields() const override { return true; }
   std::optional<uint64_t> version(Context& /*context*/) const override { return 0; }
   std::optional<double> estimated_rows() const override { return rows_; }
-  // From the sample. A key's range tells the planner how many values it can have.
-  ColumnStatistics statistics(uint32_t column) const override {
-    const Column rows = schema_[column].type.storage() < Storage::string ? sample(column) : nullptr;
-    if (!rows) return {};
-    std::vector<size_t> values;
-    for (size_t row = 0; row < rows->size; ++row) {
-      if (!rows->is_null(row)) values.push_back(row);
-    }
-    if (values.empty()) return {};
-    const auto [min, max] = std::ranges::minmax(
-        values, [&](size_t a, size_t b) { return compare_rows(*rows, a, *rows, b) < 0; });
-    const double null_share = static_cast<double>(rows->size - values.size()) / rows->size;
-    return {.min = value_at(rows, min), .max = value_at(rows, max), .nulls = null_share * rows_};
-  }
-  Column sample(uint32_t column) const override {
-    const std::scoped_lock lock(mutex_);
-    if (!samples_.contains(column)) samples_.emplace(column, draw_sample(column));
-    return samples_[column];
-  }
 
  private:
-  // One row from each of some equal stretches, at a place that does not follow the data's periods.
-  Column draw_sample(uint32_t column) const try {
-    const int64_t count = std::min<int64_t>(rows_, 1024);
-    std::minstd_rand random;
-    const auto row_of = [&](int64_t stretch) -> int64_t {
-      const int64_t start = rows_ * stretch / count;
-      return start + random() % (rows_ * (stretch + 1) / count - start);
-    };
-    ColumnBuilder sample(schema_[column].type);
+  void read_rows(uint32_t column, std::span<const size_t> rows,
+                 ColumnBuilder& values) const override {
     auto pieces = partitions_ | std::views::join;
     auto piece = pieces.begin();
-    for (int64_t stretch = 0, rows_before = 0; stretch < count; ++stretch) {
-      const int64_t row = row_of(stretch);
+    for (int64_t rows_before = 0; const size_t number : rows) {
+      const auto row = static_cast<int64_t>(number);
       for (; row - rows_before >= piece->size; ++piece) rows_before += piece->size;
       const Piece one{piece->batch, piece->first + row - rows_before, 1};
-      sample.append(*ColumnImporter(root_, one, column, sample.type()).read(0, 1), 0);
+      values.append(*ColumnImporter(root_, one, column, values.type()).read(0, 1), 0);
     }
-    return sample.finish();
-  } catch (const Error&) {
-    return nullptr;  // The query may never come to the row at fault.
   }
 
   ArrowField root_;
   Schema schema_;
   std::vector<Partition> partitions_;
   int64_t rows_ = 0;
-  mutable std::mutex mutex_;
-  mutable absl::flat_hash_map<uint32_t, Column> samples_;
 };
 
 // A scan must count its partitions before it knows the stream's length. So it declares many, of

@@ -1,5 +1,7 @@
 #include "graft/session/native/object_table.h"
 
+#include "graft/runtime/cache/sampled_relation.h"
+
 namespace graft::native {
 namespace {
 
@@ -29,7 +31,7 @@ class ObjectScanner final : public Scanner {
   std::vector<DataType> types_;
 };
 
-class ObjectTable final : public Relation {
+class ObjectTable final : public cache::SampledRelation {
  public:
   ObjectTable(Schema schema, size_t rows, bool borrowed, ReadObjects read)
       : schema_(std::move(schema)), rows_(rows), borrowed_(borrowed), read_(std::move(read)) {}
@@ -49,6 +51,16 @@ class ObjectTable final : public Relation {
   }
 
  private:
+  void read_rows(uint32_t column, std::span<const size_t> rows,
+                 ColumnBuilder& values) const override {
+    if (rows_ > batch_capacity) {
+      for (const size_t row : rows) values.append(*read_(column, values.type(), row, 1), 0);
+    } else if (rows_ > 0) {
+      const Column all = read_(column, values.type(), 0, rows_);
+      for (const size_t row : rows) values.append(*all, row);
+    }
+  }
+
   Schema schema_;
   size_t rows_;
   bool borrowed_;
