@@ -15,6 +15,7 @@ namespace {
 
 // People ask for the rows without a match because they expect some.
 constexpr double least_unmatched_share = 0.1;
+constexpr double least_padded_share = 0.02;
 
 using Columns = absl::InlinedVector<ColumnEstimate, 2>;
 
@@ -39,8 +40,17 @@ bool from_one_table(const Columns& columns) {
   });
 }
 
+// Not if one of the columns has more values in its table than its partner has in the other.
+bool may_refer(const Columns& columns, const Columns& partners) {
+  return std::ranges::equal(columns, partners, [](const auto& column, const auto& partner) {
+    if (!column.source || !partner.source) return true;
+    const ColumnEstimate& whole = column.source->whole();
+    return whole.guessed || whole.domain <= 1.15 * partner.source->whole().domain;
+  });
+}
+
 // How many values the keys together are drawn from. Several keys between the same two tables are
-// one composite key, which refers to the rows of the smaller.
+// one composite key. Mostly the larger refers to the smaller, but returns refer to sales.
 double key_domain(const JoinInputs& inputs) {
   double widest = 1;
   for (const KeyEstimate& key : inputs.keys) {
@@ -51,8 +61,9 @@ double key_domain(const JoinInputs& inputs) {
   const Columns right = keys_of(inputs, right_side);
   const double on_left = combinations(left, &ColumnEstimate::domain);
   const double on_right = combinations(right, &ColumnEstimate::domain);
-  const bool composite = from_one_table(left) && from_one_table(right);
-  return std::max(widest, composite ? std::min(on_left, on_right) : std::max(on_left, on_right));
+  const bool to_smaller = from_one_table(left) && from_one_table(right) &&
+                          (on_left > on_right ? may_refer(left, right) : may_refer(right, left));
+  return std::max(widest, to_smaller ? std::min(on_left, on_right) : std::max(on_left, on_right));
 }
 
 double distinct_keys(const JoinInputs& inputs, Side side) {
@@ -232,7 +243,7 @@ ColumnEstimate JoinModel::column_after(ColumnEstimate column, Side side,
   if (pads(side)) {
     avoidable = 0;
     const double padded = inputs_.rows[other(side)] * (1 - matched_[other(side)]) / rows_;
-    column.null_share = std::clamp(padded, column.null_share, 1.0);
+    column.null_share = std::clamp(std::max(padded, least_padded_share), column.null_share, 1.0);
   } else if (side == cost.build) {
     // A smaller build side makes this join's own filters stricter.
     avoidable += cost.building + cost.pairing;

@@ -24,6 +24,18 @@ double share_of_one_value(const ColumnEstimate& column) {
   return trusted ? 1 / column.domain : equality_share;
 }
 
+// Adds other values of the same column.
+void widen(ColumnEstimate& column, const ColumnEstimate& other) {
+  column.distinct += other.distinct;
+  column.domain += other.domain;
+  if (!column.range || !other.range) return;
+  ColumnEstimate::Range& range = *column.range;
+  range.min = std::min(range.min, other.range->min);
+  range.max = std::max(range.max, other.range->max);
+  if (range.step > 0)
+    column.domain = std::min(column.domain, (range.max - range.min) / range.step + 1);
+}
+
 }  // namespace
 
 Restriction::Restriction(const Exprs& conjuncts, const Estimate& input, int depth)
@@ -56,9 +68,31 @@ double Restriction::take(const Expr& conjunct) {
   if (depth_ == deepest_look) return unknown_share;
   if (const auto* negation = conjunct.as(Not)) return 1 - share_alone(negation->child);
   if (const auto* guarded = conjunct.as(PassOnError)) return share_alone(guarded->condition);
-  if (!conjunct.is(Or)) return unknown_share;
+  return conjunct.is(Or) ? take_any(disjuncts(conjunct)) : unknown_share;
+}
+
+// A column that every choice narrows stays narrow. Otherwise a filter that was derived from this
+// one, and put below it, would count twice.
+double Restriction::take_any(const Exprs& choices) {
   double dropped = 1;
-  for (const Expr& disjunct : disjuncts(conjunct)) dropped *= 1 - share_alone(disjunct);
+  std::optional<absl::flat_hash_map<ColumnId, ColumnEstimate>> left;
+  for (const Expr& choice : choices) {
+    Restriction one(conjuncts(choice), input_, depth_ + 1);
+    dropped *= 1 - one.share();
+    if (!left) {
+      left = std::move(one.narrowed_);
+      continue;
+    }
+    absl::erase_if(*left, [&](const auto& entry) { return !one.narrowed_.contains(entry.first); });
+    for (auto& [id, column] : *left) widen(column, one.narrowed_.at(id));
+  }
+  for (auto& [id, column] : *left) {
+    const auto before = input_.columns.find(id);
+    if (before == input_.columns.end()) continue;
+    column.domain = std::min(column.domain, before->second.domain);
+    column.distinct = std::min(column.distinct, column.domain);
+    narrowed_.try_emplace(id, column);
+  }
   return 1 - dropped;
 }
 

@@ -22,6 +22,7 @@ class Restriction {
   Restriction(const Exprs& conjuncts, const Estimate& input, int depth);
 
   double take(const Expr& conjunct);
+  double take_any(const Exprs& choices);
   double take_comparison(const Expr& comparison);
   double take_equality(const Expr& left, const Expr& right);
   double take_values(const Expr& operand, std::span<const Expr> candidates);

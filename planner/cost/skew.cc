@@ -23,6 +23,8 @@ struct Frequencies {
       common = {std::ranges::lower_bound(all, column.range->min, {}, &Common::label),
                 std::ranges::upper_bound(all, column.range->max, {}, &Common::label)};
       scale = static_cast<double>(sample->positions.size()) / inside;
+    } else if (column.domain < column.source->whole().domain / 2) {
+      return;  // There is no telling which of them a filter has left.
     } else {
       common = sample->common;
     }

@@ -15,6 +15,8 @@ TABLES = {
     "sales": f"""SELECT 36500 + CAST({CHANCE.format(1)} * 1825 AS INT) day, {ZIPF.format(2)} item,
         if(id % 4 = 0, CAST(id % 4999 AS INT), NULL) gift FROM range(100000)""",
     "reviews": f"SELECT {ZIPF.format(3)} item FROM range(2000)",
+    "lines": "SELECT id DIV 4 bill, id % 4 line FROM range(40000)",
+    "returns": "SELECT id * 3 bill, id % 4 line FROM range(3000)",
 }
 QUERIES = {
     "a year of a long calendar": "sales JOIN days USING (day) WHERE year = 102",
@@ -25,6 +27,9 @@ QUERIES = {
     "a common value": "sales WHERE item = 0",
     "the items that sell": "sales JOIN items USING (item) WHERE demand = 'hot'",
     "skew on both sides": "sales JOIN reviews USING (item)",
+    "a composite key": "lines JOIN returns USING (bill, line)",
+    "an OR over both sides": """lines JOIN items ON bill = item
+        WHERE brand < 10 AND line = 0 OR brand BETWEEN 10 AND 19 AND line = 1""",
     "tests that go together": "items WHERE brand < 20 AND category = 'c0'",
     "keys that go together": "(SELECT DISTINCT brand, category FROM items)",
     "keys that do not": "(SELECT DISTINCT brand, demand, item % 10 FROM items WHERE item >= 100)",
