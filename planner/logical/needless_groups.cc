@@ -14,12 +14,11 @@ using CallRef = Ref<AggregateCallKind>;
 
 // Whether no two rows of `child` agree on all of `values`.
 bool tell_rows_apart(const Exprs& values, const Plan& child) {
-  ColumnSet columns;
-  for (const Expr& named : values) {
-    const Expr value = without_alias(named);
-    if (value.is(Attribute)) columns.insert(id_of(value));
-  }
-  return dependencies(child).is_key(columns);
+  if (!dependencies(child).some_key()) return false;
+  const Exprs named = only(values, [](const Expr& e) { return e.is(Attribute) || e.is(Alias); });
+  Dependencies known = dependencies(child);
+  known.add_definitions(named, output_ids(child));
+  return known.is_key(ColumnSet(to_attributes(named)));
 }
 
 // What a call gives for a group of one row that passes its filter, if that is simple to say.

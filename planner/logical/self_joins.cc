@@ -48,7 +48,7 @@ Plan with_columns_of(const ScanNode& twin, const Path& path) {
   }
   Plan plan = Scan(scan.relation, ordinals, output);
   const Exprs added = to_exprs(Attributes(output.begin() + scan.output.size(), output.end()));
-  // Ids that the copies read may be dropped on the way up, so they are made at once.
+  // The columns that the copies read may be dropped on the way up.
   plan = extended(plan, copies);
   const Exprs passed = concatenated(added, to_exprs(to_attributes(copies)));
   for (size_t i = path.size() - 1; i-- > 0;) {

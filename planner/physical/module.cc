@@ -17,8 +17,8 @@ GRAFT_PLUGIN(module) {
                  on_demand,
                  {PushQueriesIntoSources(), PushFiltersIntoSources(), PlanScans(), PlanTopRows(),
                   PlanBasicOperators(), PlanTableOperators(), PlanAggregates(), PlanGroupJoins(),
-                  RollUpGroupingSets(), PushAggregatesBelowJoins(), PushAggregatesBelowUnions(),
-                  PlanJoins()}},
+                  CarryDecidedKeys(), RollUpGroupingSets(), PushAggregatesBelowJoins(),
+                  PushAggregatesBelowUnions(), PlanJoins()}},
                 {std::string(join_filters_batch), on_demand, {PlaceJoinFilters()}},
                 {"Choice", once, {ChoosePlan()}},
                 {"Preparation", once, {TrimColumns()}}});

@@ -20,6 +20,7 @@ Rule PlanBasicOperators();
 Rule PlanTopRows();
 Rule PlanAggregates();
 Rule PlanGroupJoins();
+Rule CarryDecidedKeys();
 Rule RollUpGroupingSets();
 Rule PushAggregatesBelowJoins();
 Rule PushAggregatesBelowUnions();

@@ -117,6 +117,7 @@ Rows sorted(Rows rows) {
 
 TEST(Dependencies, HoldForTheRowsAndChangeNoAnswer) {
   Session session({.threads = 1});
+  session.set("graft.planner.prefer", "CarryDecidedKeys");
   RandomQueries random;
   size_t claims = 0;
   for (int trial = 0; trial < 1500 && !HasFailure(); ++trial) {
@@ -131,7 +132,7 @@ TEST(Dependencies, HoldForTheRowsAndChangeNoAnswer) {
     session.set("spark.sql.optimizer.excludedRules",
                 "EliminateSelfJoins,EliminateAggregates,PruneSortKeys,PruneGroupingKeys,"
                 "EliminateUnreadJoins,EliminateUnseenDistincts,SimplifyUnmatchedJoins,"
-                "SimplifyRanges,InferFromEqualities,PruneGroupingSets");
+                "SimplifyRanges,CarryDecidedKeys,InferFromEqualities,PruneGroupingSets");
     const Rows rows = sorted(session.sql(sql).rows());
     session.set("spark.sql.optimizer.excludedRules", "");
     QueryPlans query = session.query(sql);
