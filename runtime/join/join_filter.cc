@@ -49,7 +49,9 @@ class FilterUse {
     seen_ += rows.size;
     kept_ += kept.size;
     if (seen_ >= 2 * batch_capacity) {
-      if (kept_ > seen_ / 8 * 7) batches_to_skip_ = 32;
+      // The rests grow slowly: in sorted rows, the ones to keep come in a run that soon ends.
+      idle_trials_ = kept_ > seen_ / 8 * 7 ? idle_trials_ + 1 : 0;
+      batches_to_skip_ = std::min<size_t>(idle_trials_ / 2, 32);
       seen_ = kept_ = 0;
     }
     return kept.size == rows.size ? rows : kept;
@@ -60,6 +62,7 @@ class FilterUse {
   RowBatch scratch_;
   size_t seen_ = 0;
   size_t kept_ = 0;
+  size_t idle_trials_ = 0;  // in a row
   size_t batches_to_skip_ = 0;
   RowBuffer out_;
 };
