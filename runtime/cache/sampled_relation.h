@@ -19,7 +19,7 @@ class SampledRelation : public Relation {
   Column sample(uint32_t column) const final;
 
  protected:
-  // Appends a column's values in these rows, which ascend. If it throws, there is no sample.
+  // Appends a column's values in these rows, which ascend; or none, or throws, to give no sample.
   virtual void read_rows(uint32_t column, std::span<const size_t> rows,
                          ColumnBuilder& values) const = 0;
 

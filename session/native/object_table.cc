@@ -6,6 +6,8 @@ namespace graft::native {
 namespace {
 
 constexpr size_t partition_rows = 32 * batch_capacity;
+// No plan for fewer is slow enough to be worth converting them twice.
+constexpr size_t least_sampled_rows = 64;
 
 class ObjectScanner final : public Scanner {
  public:
@@ -53,9 +55,10 @@ class ObjectTable final : public cache::SampledRelation {
  private:
   void read_rows(uint32_t column, std::span<const size_t> rows,
                  ColumnBuilder& values) const override {
+    if (values.type().is_nested()) return;  // It may have fields that no query is to read.
     if (rows_ > batch_capacity) {
       for (const size_t row : rows) values.append(*read_(column, values.type(), row, 1), 0);
-    } else if (rows_ > 0) {
+    } else if (rows_ >= least_sampled_rows) {
       const Column all = read_(column, values.type(), 0, rows_);
       for (const size_t row : rows) values.append(*all, row);
     }
