@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from tools.bench.answers import difference
 from tools.bench.engines import DuckDB, Graft
 from tools.bench.plans import skewed
 from tools.bench.plans.profiles import Join, Profile, duckdb_profile, graft_profile
@@ -33,6 +34,7 @@ class Outcome:
     graft: Profile
     duckdb: Profile
     shuffles: list[Profile]
+    fault: str | None
 
     @property
     def ratio(self) -> float:
@@ -71,6 +73,10 @@ def measure(name: str, arguments: argparse.Namespace) -> Iterator[Outcome]:
                 graft_profile(graft, text),
                 duckdb_profile(duckdb, text),
                 [graft_profile(graft, other) for other in texts],
+                # The TPC suites check their own answers.
+                difference(graft.run(text).rows, duckdb.run(text).rows)
+                if name == "skewed"
+                else None,
             )
 
 
@@ -115,7 +121,7 @@ def run(name: str, arguments: argparse.Namespace) -> Iterator[str]:
                 flush=True,
             )
         print_summary(title, outcomes)
+        yield from (f"{outcome.query}: {outcome.fault}" for outcome in outcomes if outcome.fault)
         tpc += outcomes if title != "skewed" else []
     if {"tpch", "tpcds"} <= set(arguments.workloads):
         print_summary("tpch and tpcds", tpc)
-    yield from ()
