@@ -41,29 +41,28 @@ Expr in_range(const Test& test, const Expr& x, int64_t first, int64_t end) {
   return test.is(GreaterThanOrEqual) ? GreaterThanOrEqual(x, from) : Expr();
 }
 
-// `test` of a part of a date or timestamp, which has the value of its literal on these days.
-Expr on_days(const Test& test, const Expr& x, absl::CivilDay first, absl::CivilDay end,
-             Context& context) {
-  if (first.year() < 1 || first.year() > 9999) return {};
-  if (type_of(x).is(TypeId::date)) return in_range(test, x, first - epoch, end - epoch);
+// `test` of the day of the timestamp `x`.
+Expr on_day(const Test& test, const Expr& x, absl::CivilDay day, Context& context) {
+  if (day.year() < 1 || day.year() > 9999) return {};
   const absl::TimeZone zone = type_of(x).is(TypeId::timestamp)
                                   ? context.get<const Settings>().time_zone()
                                   : absl::UTCTimeZone();
   // Near a change of the clocks, a day may start twice.
-  const auto start_of = [&](absl::CivilDay day) -> std::optional<int64_t> {
-    const absl::Time start = absl::FromCivil(day, zone);
+  const auto start_of = [&](absl::CivilDay date) -> std::optional<int64_t> {
+    const absl::Time start = absl::FromCivil(date, zone);
     const int offset = zone.At(start).offset;
     if (zone.At(start - absl::Hours(25)).offset != offset) return std::nullopt;
     if (zone.At(start + absl::Hours(25)).offset != offset) return std::nullopt;
     return absl::ToUnixMicros(start);
   };
-  const auto from = start_of(first);
-  const auto until = start_of(end);
+  const auto from = start_of(day);
+  const auto until = start_of(day + 1);
   return from && until ? in_range(test, x, *from, *until) : Expr();
 }
 
-bool is_datetime_column(const Expr& x) {
-  return x.is(Attribute) && type_of(x).is_datetime() && type_of(x).user_name().empty();
+bool is_timestamp_column(const Expr& x) {
+  return x.is(Attribute) &&
+         (type_of(x) == TypeId::timestamp || type_of(x) == TypeId::timestamp_ntz);
 }
 
 }  // namespace
@@ -90,21 +89,13 @@ GRAFT_RULE(UnwrapArithmetic) {
   };
 }
 
-// UnwrapDateParts: a test of a column's year or day becomes a range of the column.
-//   year(d) = 2020   =>   d >= DATE '2020-01-01' AND d < DATE '2021-01-01'
-// Not for a timestamp if the clocks change around the midnight that the range would start at.
-GRAFT_RULE(UnwrapDateParts) {
-  GRAFT_CASE(
-      (test, x, year),
-      test = Comparison(Call("year", list(Cast(x, DataType(TypeId::date)))) | Call("year", list(x)),
-                        Literal(year)),
-      when(is_datetime_column(x) && is_integer(year))) {
-    const absl::CivilDay first(year.integer(), 1, 1);
-    return on_days(test, x, first, absl::CivilDay(first.year() + 1, 1, 1), context);
-  };
+// UnwrapDateCasts: a test of a timestamp's day becomes a range of timestamps.
+//   CAST(ts AS DATE) <= DATE '2020-01-01'   =>   ts < TIMESTAMP '2020-01-02 00:00:00'
+// Not if the clocks change around the midnight that the range would start or end at.
+GRAFT_RULE(UnwrapDateCasts) {
   GRAFT_CASE((test, x, day), test = Comparison(Cast(x, _), Literal(day)),
-             when(is_datetime_column(x) && day.type() == TypeId::date && !day.is_null())) {
-    return on_days(test, x, epoch + day.integer(), epoch + day.integer() + 1, context);
+             when(is_timestamp_column(x) && day.type() == TypeId::date && !day.is_null())) {
+    return on_day(test, x, epoch + day.integer(), context);
   };
 }
 

@@ -28,7 +28,7 @@ GRAFT_PLUGIN(module) {
                      SimplifyComparisons(),
                      UnwrapCasts(),
                      UnwrapArithmetic(),
-                     UnwrapDateParts(),
+                     UnwrapDateCasts(),
                      SimplifyLike(),
                      SimplifyConditions(),
                      MergeUnions(),

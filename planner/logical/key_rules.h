@@ -23,7 +23,7 @@ Rule PruneSortKeys();
 Rule SimplifyRanges();
 // bare_columns.cc
 Rule UnwrapArithmetic();
-Rule UnwrapDateParts();
+Rule UnwrapDateCasts();
 // grouping_sets.cc
 Rule PruneGroupingSets();
 

@@ -48,7 +48,7 @@ Plan as_projection(const AggregateNode& groups) {
   bool is_possible = true;
   const Expr values = Tuple(groups.aggregates).transform(GRAFT_CASES {
     GRAFT_CASE((call), call = AggregateCall.where()) {
-      const Expr value = of_one_row(call);
+      Expr value = of_one_row(call);
       is_possible &= static_cast<bool>(value);
       if (!value || !call->filter) return value;
       const Expr otherwise = nullable(call) ? null_of(type_of(call)) : Literal(int64_t{0});
@@ -119,7 +119,7 @@ class KeyPruner {
   }
 
   Expr restored(const Expr& key, const ColumnSet& others) const {
-    const Expr value = without_alias(key);
+    Expr value = without_alias(key);
     if (reads_only(value, others)) return value;
     if (!value.is(Attribute) || !agreeing_means_identical(type_of(value))) return {};
     const ColumnSet equal = known_.equal_columns(id_of(value)) & others;

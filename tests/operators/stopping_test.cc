@@ -9,7 +9,7 @@ namespace {
 TEST(Stopping, TheMemoryLimitGivesAnErrorAndTheMemoryBack) {
   Session session({.threads = 3, .memory_limit = 16 << 20});
   for (const char* query : {
-           "SELECT id, count(*) FROM range(100000000) GROUP BY id HAVING count(*) > 1",
+           "SELECT id * 3, count(*) FROM range(100000000) GROUP BY 1 HAVING count(*) > 1",
            "SELECT id FROM range(100000000) ORDER BY id % 1000, id",
            "SELECT count(*) FROM range(100000000) a JOIN range(100000000) b ON a.id * 3 = b.id * 5",
            "SELECT id * 2 FROM range(100000000) OFFSET 1",
