@@ -7,6 +7,7 @@
 #include "graft/algebra/plans/contracts.h"
 #include "graft/analyzer/parser/sql_parser.h"
 #include "graft/analyzer/resolution/fragments.h"
+#include "graft/analyzer/resolution/hints.h"
 #include "graft/analyzer/resolution/windows.h"
 #include "graft/analyzer/rules.h"
 #include "graft/analyzer/user_types/user_types.h"
@@ -28,7 +29,7 @@ GRAFT_PLUGIN(module) {
            Strategy::on_demand,
            {ResolveRelations(), ResolveCommonTables(), ResolveRecursions(), ResolveTableFunctions(),
             ResolveInlineTables(), ResolveTableAliases(), ResolveLateralViews(), ResolvePivots(),
-            ResolveSamples(), ResolveFragments()}},
+            ResolveSamples(), ResolveHints(), ResolveFragments()}},
           {"Clauses",
            Strategy::on_demand,
            {ResolveFilters(), ResolveLimits(), ResolveJoins(), ResolveSelects(),

@@ -23,3 +23,4 @@ graft_precompile(embedder)
 add_dependencies(extension_examples embedder)
 
 add_subdirectory(api)
+add_subdirectory(planner)

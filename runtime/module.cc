@@ -1,4 +1,5 @@
 #include "graft/algebra/interfaces/phases.h"
+#include "graft/runtime/operators/hint.h"
 #include "graft/runtime/operators/operators.h"
 #include "graft/runtime/query.h"
 
@@ -6,14 +7,15 @@ namespace graft {
 
 Module runtime_module() {
   Module module("runtime");
-  module.phase(phases::execution,
-               {{"Operators",
-                 Strategy::on_demand,
-                 {RunScan(),          RunValues(),       RunFilter(),        RunProject(),
-                  RunJoinFilter(),    RunHashJoin(),     RunHashAggregate(), RunSort(),
-                  RunWindow(),        RunLimit(),        RunUnion(),         RunExpand(),
-                  RunGenerate(),      RunTableSample(),  RunExtend(),        RunRepartition(),
-                  RunMapPartitions(), RunCommonTables(), RunRollUp(),        RunGroupJoin()}}});
+  module.phase(
+      phases::execution,
+      {{"Operators",
+        Strategy::on_demand,
+        {RunScan(),        RunValues(),        RunFilter(),       RunProject(),     RunJoinFilter(),
+         RunHashJoin(),    RunHashAggregate(), RunSort(),         RunWindow(),      RunLimit(),
+         RunUnion(),       RunExpand(),        RunGenerate(),     RunTableSample(), RunExtend(),
+         RunRepartition(), RunMapPartitions(), RunCommonTables(), RunRollUp(),      RunGroupJoin(),
+         RunHint()}}});
   return module;
 }
 

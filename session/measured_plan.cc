@@ -58,6 +58,8 @@ MeasuredPlan measure(QueryPlans& query) {
   planning.provide(estimates);
   MeasuredPlan measured{.plan = plan_with_estimates(query, planning)};
 
+  measured.estimated_cost = estimates.cost;
+
   Profile profile;
   Context running(&query.job().context());
   running.provide(profile);

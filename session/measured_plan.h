@@ -23,6 +23,7 @@ struct MeasuredPlan {
   Physical plan;
   std::vector<Line> lines;  // one for each operator, as in the plan's outline
   absl::Duration elapsed;   // from the plan to its last row, by the clock
+  double estimated_cost = 0;
 };
 
 // Plans the query, runs it, and throws its rows away.

@@ -20,6 +20,7 @@ struct RowEstimates {
   Physical chosen;                               // before later rules rebuilt its nodes
   absl::flat_hash_map<Tree, double> rows;        // of its nodes
   absl::flat_hash_map<JoinKey, double> filters;  // the share of the rows that each keeps
+  double cost = 0;                               // of the whole, by the cost model in use
 
   // For each line of the final plan's outline, if the planner had a guess.
   std::vector<std::optional<double>> of(std::span<const OutlineLine> plan) const;

@@ -4,7 +4,9 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <utility>
@@ -21,6 +23,9 @@ constexpr std::string_view codegen_key = "graft.codegen";
 constexpr std::string_view validate_key = "graft.validate";
 constexpr std::string_view prefer_key = "graft.planner.prefer";
 constexpr std::string_view overwrite_mode_key = "spark.sql.sources.partitionOverwriteMode";
+// Each names a plugin's part of the planner, which looks it up.
+constexpr auto planner_keys = std::to_array<std::string_view>(
+    {"graft.planner.estimator", "graft.planner.costModel", "graft.planner.joinEnumerator"});
 
 // Settings that change Spark's answers, each with the one value that Graft implements.
 constexpr auto fixed_settings = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -101,10 +106,11 @@ void Settings::set(std::string_view key, std::string_view value) {
     if (!absl::EqualsIgnoreCase(value, "static") && !absl::EqualsIgnoreCase(value, "dynamic")) {
       throw bad_value("OUT_OF_RANGE_OF_OPTIONS", key, value, "static or dynamic");
     }
-  } else if (key.starts_with("graft.") && key != prefer_key) {
+  } else if (key.starts_with("graft.") && key != prefer_key &&
+             std::ranges::count(planner_keys, key) == 0) {
     throw Error("SQL_CONF_NOT_FOUND",
-                fmt::format("There is no setting {}; Graft's are {}, {} and {}.", key, codegen_key,
-                            prefer_key, validate_key));
+                fmt::format("There is no setting {}; Graft's are {}, {}, {} and {}.", key,
+                            codegen_key, fmt::join(planner_keys, ", "), prefer_key, validate_key));
   } else if (const auto only = fixed_value(key); only && !absl::EqualsIgnoreCase(*only, value)) {
     throw Error("UNSUPPORTED_FEATURE.SETTING",
                 fmt::format("Graft implements only {}={}, not '{}'.", key, *only, value));
@@ -126,6 +132,7 @@ std::optional<std::string> Settings::get(std::string_view key) const {
   if (key == codegen_key) return "auto";
   if (key == validate_key) return "false";
   if (key == prefer_key) return "";
+  if (std::ranges::count(planner_keys, key) > 0) return "default";
   if (key == overwrite_mode_key) return "STATIC";
   if (key == "spark.sql.sources.default") return "parquet";
   return std::optional<std::string>(fixed_value(key));

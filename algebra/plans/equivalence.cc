@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "graft/algebra/algebra.h"
+#include "graft/algebra/plans/hints.h"
 
 namespace graft {
 namespace canonical_form {
@@ -124,6 +125,7 @@ Tree canonical_tree(const Tree& tree, const ColumnSet& kept) {
                when(should_swap(a, b))) {
       return mirrored(test);
     };
+    GRAFT_CASE((child), Hinted(_, _, child)) { return child; };
     GRAFT_CASE((table, ordinals, output), Scan(table, ordinals, output)) {
       return Scan(RelationRef{"", table.relation}, ordinals, output);
     };

@@ -12,7 +12,7 @@ namespace graft {
 // the operands of `+`, `*`, comparisons, IN, AND and OR. An operand that can fail or is not
 // deterministic keeps its place, and nothing moves past it.
 Expr canonical(const Expr& expr);
-// Also numbers the columns that the plan defines, and drops projections that only rename.
+// Also numbers the columns that the plan defines, and drops hints and projections that only rename.
 Plan canonical(const Plan& plan);
 
 // Both are deterministic, and give the same value for each row.

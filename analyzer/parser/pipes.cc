@@ -4,6 +4,7 @@
 
 #include "graft/algebra/plans/bag_operations.h"
 #include "graft/analyzer/parser/grammar.h"
+#include "graft/analyzer/parser/hints.h"
 #include "graft/analyzer/parser/table_operators.h"
 #include "graft/analyzer/parser/windows.h"
 
@@ -97,11 +98,14 @@ Plan ordered_or_limited(Tokens& in, Plan input) {
 
 Plan any_operator(Tokens& in, Plan input) {
   if (in.at("SELECT")) {
-    const bool distinct = select_keyword(in);
+    const Hints hints(in);
+    const bool distinct = select_quantifier(in);
     // Its WINDOW clause does not reach the operators before it.
     const Plan alone =
         with_named_windows(in, PipeSelect(distinct, in.list(named_expression), Values({}, {})));
-    return PipeSelect(distinct, alone.as(PipeSelect)->columns, std::move(input));
+    const Exprs& columns = alone.as(PipeSelect)->columns;
+    return hints.on_result(PipeSelect(distinct, columns, hints.on_tables(std::move(input))),
+                           columns);
   }
   if (in.accept("EXTEND")) {
     if (in.at("DISTINCT") && in.at_name(1) && !in.at("AS", 1)) in.fail("an expression");

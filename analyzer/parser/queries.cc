@@ -5,6 +5,7 @@
 #include "graft/algebra/plans/table_operators.h"
 #include "graft/analyzer/parser/claims.h"
 #include "graft/analyzer/parser/grammar.h"
+#include "graft/analyzer/parser/hints.h"
 #include "graft/analyzer/parser/table_operators.h"
 #include "graft/analyzer/parser/windows.h"
 
@@ -73,10 +74,11 @@ Plan select(Tokens& in, Plan source) {
   if (in.at("TRANSFORM", 1) && in.at("(", 2) && in.at_any({"USING", "ROW"}, in.closing(2) + 1)) {
     in.unsupported("TRANSFORM with a script");
   }
-  const bool distinct = select_keyword(in);
+  const Hints hints(in);
+  const bool distinct = select_quantifier(in);
   Exprs columns = in.list(named_expression);
   if (!source) source = in.accept("FROM") ? from_clause(in) : Values({}, {Tuple(Exprs())});
-  source = with_lateral_views(in, std::move(source));
+  source = with_lateral_views(in, hints.on_tables(std::move(source)));
   if (const size_t where = in.position(); in.accept("WHERE")) {
     source = in.finish(where, Filter(expression(in), std::move(source)));
   }
@@ -84,7 +86,7 @@ Plan select(Tokens& in, Plan source) {
   const Expr having = in.accept("HAVING") ? expression(in) : Expr();
   const Plan plan =
       Select(distinct, std::move(columns), std::move(grouping), having, {}, std::move(source));
-  return with_named_windows(in, in.finish(start, plan));
+  return hints.on_result(with_named_windows(in, in.finish(start, plan)), plan.as(Select)->columns);
 }
 
 // A run of one set operator, with ALL each time or never, becomes one node.
@@ -134,12 +136,11 @@ Expr distribution_key(Tokens& in) {
 
 [[gnu::noinline]] Plan ordered_and_limited(Tokens& in, size_t start, Plan plan, bool piped) {
   if (Exprs order = ordering(in); !order.empty()) {
-    const auto* select = plan.as(Select);
     if (piped) {
       plan = in.finish(start, PipeOrder(std::move(order), std::move(plan)));
     } else {
-      if (!select || !select->order.empty()) plan = select_all(std::move(plan));
-      plan = in.finish(start, Ref<SelectKind>(plan).with(Select.order = std::move(order)));
+      const Plan ordered = ordered_under_hints(plan, order);
+      plan = in.finish(start, ordered ? ordered : ordered_under_hints(select_all(plan), order));
     }
   }
   return limited(in, with_named_windows(in, std::move(plan)));
@@ -202,9 +203,7 @@ Plan query_primary(Tokens& in) {
   return in.finish(start, in.at("|>") ? source : select_all(std::move(source)));
 }
 
-bool select_keyword(Tokens& in) {
-  in.expect("SELECT");
-  check_hints(in);
+bool select_quantifier(Tokens& in) {
   if (in.accept("DISTINCT")) return true;
   if (!in.at_any({",", ".", "FROM", "AS"}, 1)) in.accept("ALL");
   return false;

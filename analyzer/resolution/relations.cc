@@ -5,10 +5,12 @@
 #include "graft/algebra/interfaces/function.h"
 #include "graft/algebra/interfaces/phases.h"
 #include "graft/algebra/interfaces/table_transform.h"
+#include "graft/algebra/plans/hints.h"
 #include "graft/algebra/plans/sample.h"
 #include "graft/analyzer/checks/messages.h"
 #include "graft/analyzer/coercion/types.h"
 #include "graft/analyzer/resolution/generators.h"
+#include "graft/analyzer/resolution/hints.h"
 #include "graft/analyzer/resolution/named_arguments.h"
 #include "graft/analyzer/resolution/resolver.h"
 #include "graft/analyzer/resolution/reuse.h"
@@ -245,6 +247,12 @@ GRAFT_RULE_TO(ResolveTableAliases, Plan, .mandatory = true) {
 GRAFT_RULE_TO(ResolveSamples, Plan, .mandatory = true) {
   GRAFT_CASE((fraction, seed, names, plan), TableSample(fraction, seed, Named(names, plan))) {
     return Named(names, TableSample(fraction, seed, plan));
+  };
+}
+
+GRAFT_RULE_TO(ResolveHints, Plan, .mandatory = true) {
+  GRAFT_CASE((hint, leading, names, plan), Hinted(hint, leading, Named(names, plan))) {
+    return Named(names, Hinted(hint, leading, plan));
   };
 }
 

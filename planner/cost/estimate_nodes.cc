@@ -5,6 +5,7 @@
 
 #include "graft/algebra/algebra.h"
 #include "graft/algebra/plans/common_tables.h"
+#include "graft/algebra/plans/hints.h"
 #include "graft/algebra/plans/window.h"
 #include "graft/planner/cost/columns.h"
 #include "graft/planner/cost/costs.h"
@@ -204,6 +205,7 @@ GRAFT_RULE_TO(EstimateNodes, std::optional<Estimate>) {
     const Estimate& input = estimate(left, context);
     return after_work(input, input.rows * probe_cost(0));
   };
+  GRAFT_CASE((child), Hinted(_, _, child)) { return estimate(child, context); };
   GRAFT_CASE((child), Sort(_, child)) {
     const Estimate& input = estimate(child, context);
     return after_work(input, input.rows * sorting_cost(input.rows));

@@ -1,5 +1,6 @@
 #include "graft/planner/cost/estimator.h"
 
+#include "graft/algebra/interfaces/cost_model.h"
 #include "graft/planner/cost/columns.h"
 #include "graft/planner/cost/selectivity.h"
 
@@ -43,6 +44,9 @@ const Estimate& CachingEstimator::of(const Plan& plan) {
 Estimate CachingEstimator::derive(const Plan& plan) {
   auto offered = phase_.first<std::optional<Estimate>>(plan, context_);
   Estimate result = offered ? *std::move(offered) : estimate_by_facts(plan, *this);
+  if (const auto* chosen = context_.find<const CardinalityEstimator>()) {
+    result = chosen->estimate_node(plan, std::move(result), context_);
+  }
   const auto limit = plan.facts().max_rows;
   result.rows = std::min(limit ? static_cast<double>(*limit) : most_rows, result.rows);
   result.rows = std::max(1.0, result.rows);

@@ -1,5 +1,6 @@
 #include "graft/algebra/interfaces/phases.h"
 #include "graft/algebra/plans/contracts.h"
+#include "graft/planner/logical/hints.h"
 #include "graft/planner/logical/key_rules.h"
 #include "graft/planner/logical/relation_rules.h"
 #include "graft/planner/logical/rules.h"
@@ -16,7 +17,7 @@ GRAFT_PLUGIN(module) {
           {"Subqueries",
            once,
            {InlineSharedQueries(), FoldConstants(), InlineLateralGenerators(), HoistMapReads(),
-            UnnestSubqueries()}},
+            UnnestSubqueries(), PlaceHints()}},
           {.name = "Rewrites",
            .strategy = fixed_point,
            .rules = {FoldConstants(),
@@ -61,7 +62,7 @@ GRAFT_PLUGIN(module) {
           {"Finish",
            once,
            {EliminateDistinctCalls(), MergeProjects(), ShareSubexpressions(), RefreshNullability(),
-            EliminateProjects()}},
+            EliminateProjects(), PlaceHints()}},
           // Last, so that no other rule meets a narrowed type.
           {"Fields", once, {PruneFields()}},
       });

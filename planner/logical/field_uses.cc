@@ -5,6 +5,7 @@
 #include "graft/algebra/data/narrowing.h"
 #include "graft/algebra/expressions/lambda.h"
 #include "graft/algebra/plans/generate.h"
+#include "graft/algebra/plans/hints.h"
 #include "graft/algebra/plans/sample.h"
 #include "graft/algebra/plans/window.h"
 
@@ -138,7 +139,7 @@ class Reads {
 bool follows_its_input(const Plan& node) {
   return node.is(Project) || node.is(Filter) || node.is(Aggregate) || node.is(Join) ||
          node.is(MarkJoin) || node.is(Sort) || node.is(Limit) || node.is(Window) ||
-         node.is(Generate) || node.is(TableSample) || node.is(Expand);
+         node.is(Generate) || node.is(TableSample) || node.is(Hinted) || node.is(Expand);
 }
 
 // Each of a generator's columns that is so much as named has to stay.

@@ -1,9 +1,14 @@
 // Turns a logical plan into the cheapest physical one that the strategies offer.
 
 #include <absl/container/node_hash_map.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_join.h>
 
+#include "graft/algebra/interfaces/cost_model.h"
+#include "graft/algebra/interfaces/join_order.h"
 #include "graft/algebra/interfaces/phases.h"
 #include "graft/algebra/interfaces/row_estimates.h"
+#include "graft/algebra/interfaces/settings.h"
 #include "graft/planner/cost/descend.h"
 #include "graft/planner/cost/estimator.h"
 #include "graft/planner/physical/rules.h"
@@ -19,8 +24,10 @@ class Chooser {
 
   Physical choose(const Plan& root) {
     weigh(root);
-    if (const Goal& goal = goals_.at(root.node()); goal.best.plan)
+    if (const Goal& goal = goals_.at(root.node()); goal.best.plan) {
+      if (report_) report_->cost = goal.best.cost;
       return assemble(goal.best.plan, root);
+    }
     throw Error("NO_PLANNING_STRATEGY",
                 fmt::format("No strategy can run the plan node {}.", unplanned_.kind().name),
                 unplanned_.origin());
@@ -72,6 +79,9 @@ class Chooser {
 
   // The first of equally cheap candidates wins.
   void consider(Goal& goal, Candidate candidate, const Plans& inputs) const {
+    if (costs_ && !candidate.plan.is(HashJoinExec)) {
+      candidate.cost = costs_->candidate_cost(goal.plan, candidate, context_);
+    }
     for (const Plan& input : inputs) {
       const Candidate& below = goals_.at(input.node()).best;
       if (!below) return;
@@ -120,13 +130,32 @@ class Chooser {
   CachingEstimator& estimator_;
   Context& context_;
   RowEstimates* report_ = context_.find<RowEstimates>();
+  const CostModel* costs_ = context_.find<const CostModel>();
   absl::node_hash_map<const Node*, Goal> goals_;
   Plan unplanned_;
 };
 
+// Puts into the context the plugin's part of the planner that a setting names, if it names one.
+template <class Part>
+void provide_chosen(std::string_view key, Context& context) {
+  const auto* settings = context.find<const Settings>();
+  const auto name = settings ? settings->get(key) : std::nullopt;
+  if (!name || absl::EqualsIgnoreCase(*name, "default")) return;
+  const auto& registry = context.get<const Registry>();
+  if (const auto part = registry.find<Part>(*name)) return context.provide(*part);
+  std::vector<std::string> names = registry.names<Part>();
+  names.emplace_back("default");
+  throw Error(
+      "INVALID_CONF_VALUE.OUT_OF_RANGE_OF_OPTIONS",
+      fmt::format("The setting {} takes {}, not '{}'.", key, absl::StrJoin(names, " or "), *name));
+}
+
 Physical choose_plan(const Plan& plan, Context& outer) {
   const auto phase = outer.get<const Registry>().require_phase(phases::planning);
   Context context(&outer);
+  provide_chosen<CardinalityEstimator>("graft.planner.estimator", context);
+  provide_chosen<CostModel>("graft.planner.costModel", context);
+  provide_chosen<JoinEnumerator>("graft.planner.joinEnumerator", context);
   CachingEstimator estimator(*phase, context);
   context.provide<Estimator>(estimator);
   context.provide(estimator);

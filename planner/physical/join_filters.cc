@@ -2,6 +2,7 @@
 
 #include "graft/algebra/interfaces/row_estimates.h"
 #include "graft/algebra/plans/aggregates.h"
+#include "graft/algebra/plans/hints.h"
 #include "graft/algebra/plans/window.h"
 #include "graft/planner/cost/columns.h"
 #include "graft/planner/cost/costs.h"
@@ -135,7 +136,7 @@ class FilterPlacer {
     const Attributes& output = output_of(node);
     const auto position = static_cast<size_t>(find_column(output, filter) - output.data());
     const auto* sort = node.as(SortExec);
-    if (node.is(FilterExec) || (sort && !sort->limit)) {
+    if (node.is(FilterExec) || node.is(HintExec) || (sort && !sort->limit)) {
       return give(children[0], filter, output[position]);
     }
     if (node.is(NumberGroupsExec)) return give(children[0], filter, output[position]);

@@ -1,7 +1,7 @@
 // Strategies for joins.
 
 #include "graft/algebra/algebra.h"
-#include "graft/planner/cost/join_model.h"
+#include "graft/planner/cost/join_choice.h"
 #include "graft/planner/physical/rules.h"
 
 namespace graft::planner {
@@ -29,31 +29,56 @@ JoinMode mode_of(JoinType type, Side build) {
 
 Expr all_of_or_absent(const Exprs& tests) { return tests.empty() ? Expr() : conjunction(tests); }
 
-// The side that builds is the one that costs least.
-Candidate hash_join(const Ref<JoinKind>& join, Estimator& estimator) {
-  JoinCondition condition = split_keys(conjuncts(join->condition), join->left, join->right);
-  const JoinInputs inputs = join_inputs(join->type, join->left, join->right, condition, estimator);
-  const JoinCost cost = JoinModel(inputs).least_cost();
+// A side of a join, with only the hints that were followed.
+Physical planned(const Plan& side, JoinHint followed) {
+  const auto* hinted = side.as(Hinted);
+  if (!hinted) return PlanLater(side);
+  if (followed == JoinHint::none && hinted->leading == 0) return PlanLater(hinted->child);
+  return PlanLater(Hinted(followed, hinted->leading, hinted->child));
+}
 
-  Physical probe = PlanLater(join->left);
-  Physical build = PlanLater(join->right);
-  if (cost.build == left_side) {
+Candidate hash_join(const Ref<JoinKind>& join, Context& context) {
+  auto& estimator = context.get<Estimator>();
+  const auto hints = followed_hints(join->type, {hint_of(join->left), hint_of(join->right)});
+  JoinCondition condition = split_keys(conjuncts(join->condition), join->left, join->right);
+  if (std::ranges::max(hints) == JoinHint::shuffle_replicate_nl) {
+    condition.residual.insert(condition.residual.begin(), condition.keys.begin(),
+                              condition.keys.end());
+    condition.keys.clear();
+  }
+  const JoinInputs inputs = join_inputs(join->type, join->left, join->right, condition, estimator);
+  const auto* costs = context.find<const CostModel>();
+  const JoinModel model(inputs);
+  const auto [parts, cost] = choose_build_side(
+      inputs, model, costs ? estimator.of(join).rows : model.rows(), hints, costs);
+
+  // Where both sides ask to build, one has its way.
+  const auto followed = [&](Side side) {
+    return side != parts.build && asks_to_build(hints[side]) ? JoinHint::none : hints[side];
+  };
+  Physical probe = planned(join->left, followed(left_side));
+  Physical build = planned(join->right, followed(right_side));
+  if (parts.build == left_side) {
     std::swap(probe, build);
     for (Expr& key : condition.keys) key = mirrored(key);
   }
-  return {HashJoinExec(mode_of(join->type, cost.build), probe, build, condition.keys,
+  return {HashJoinExec(mode_of(join->type, parts.build), probe, build, condition.keys,
                        all_of_or_absent(condition.residual), Expr(), Expr(), output_of(join), 0U),
-          cost.total()};
+          cost};
 }
 
 Candidate mark_join(const Ref<MarkJoinKind>& join, JoinMode mode, const JoinCondition& condition,
-                    const Exprs& tests, Estimator& estimator) {
+                    const Exprs& tests, Context& context) {
   const JoinInputs inputs =
-      join_inputs(JoinType::anti, join->left, join->right, condition, estimator);
-  return {HashJoinExec(mode, PlanLater(join->left), PlanLater(join->right), condition.keys,
+      join_inputs(JoinType::single, join->left, join->right, condition, context.get<Estimator>());
+  const auto hints = followed_hints(inputs.type, {JoinHint::none, hint_of(join->right)});
+  const JoinChoice choice = choose_build_side(inputs, JoinModel(inputs), inputs.rows[left_side],
+                                              hints, context.find<const CostModel>());
+  return {HashJoinExec(mode, planned(join->left, hints[left_side]),
+                       planned(join->right, hints[right_side]), condition.keys,
                        all_of_or_absent(condition.residual), all_of_or_absent(tests), join->mark,
                        output_of(join), 0U),
-          JoinModel(inputs).cost(right_side).total()};
+          choice.cost};
 }
 
 Expr as_key_of(const Ref<MarkJoinKind>& join, const Expr& test) {
@@ -62,28 +87,26 @@ Expr as_key_of(const Ref<MarkJoinKind>& join, const Expr& test) {
 
 // A pair for which the test is false might as well not match, so an equality that is never NULL can
 // be a key.
-Candidate general_mark_join(const Ref<MarkJoinKind>& join, Estimator& estimator) {
+Candidate general_mark_join(const Ref<MarkJoinKind>& join, Context& context) {
   JoinCondition condition = split_keys(conjuncts(join->condition), join->left, join->right);
   Exprs tests;
   for (const Expr& test : conjuncts(join->test)) {
     const Expr key = nullable(test) ? Expr() : as_key_of(join, test);
     key ? condition.keys.push_back(key) : tests.push_back(test);
   }
-  return mark_join(join, JoinMode::mark, condition, tests, estimator);
+  return mark_join(join, JoinMode::mark, condition, tests, context);
 }
 
 }  // namespace
 
 GRAFT_RULE_TO(PlanJoins, Candidate, .mandatory = true) {
-  GRAFT_CASE((join), join = Join.where()) { return hash_join(join, context.get<Estimator>()); };
+  GRAFT_CASE((join), join = Join.where()) { return hash_join(join, context); };
   GRAFT_CASE((join, test), join = MarkJoin(_, _, Literal(true), test = EqualTo(_, _), _)) {
     const Expr key = as_key_of(join, test);
     if (!key) return {};
-    return mark_join(join, JoinMode::mark_in, {.keys = {key}}, {}, context.get<Estimator>());
+    return mark_join(join, JoinMode::mark_in, {.keys = {key}}, {}, context);
   };
-  GRAFT_CASE((join), join = MarkJoin.where()) {
-    return general_mark_join(join, context.get<Estimator>());
-  };
+  GRAFT_CASE((join), join = MarkJoin.where()) { return general_mark_join(join, context); };
 }
 
 }  // namespace graft::planner

@@ -6,6 +6,7 @@
 #include "graft/algebra/plans/common_tables.h"
 #include "graft/algebra/plans/extend.h"
 #include "graft/algebra/plans/generate.h"
+#include "graft/algebra/plans/hints.h"
 #include "graft/algebra/plans/procedure.h"
 #include "graft/algebra/plans/repartition.h"
 #include "graft/algebra/plans/sample.h"
@@ -27,6 +28,9 @@ GRAFT_RULE_TO(PlanTableOperators, Candidate, .mandatory = true) {
   };
   GRAFT_CASE((count, keys, child), Repartition(count, keys, child)) {
     return {RepartitionExec(count, keys, PlanLater(child))};
+  };
+  GRAFT_CASE((hint, leading, child), Hinted(hint, leading, child)) {
+    return {HintExec(hint, leading, PlanLater(child))};
   };
   GRAFT_CASE((procedure, output, child), MapPartitions(procedure, output, child)) {
     return {MapPartitionsExec(procedure, output, PlanLater(child))};

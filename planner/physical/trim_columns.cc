@@ -5,6 +5,7 @@
 #include "graft/algebra/plans/aggregates.h"
 #include "graft/algebra/plans/common_tables.h"
 #include "graft/algebra/plans/generate.h"
+#include "graft/algebra/plans/hints.h"
 #include "graft/algebra/plans/physical.h"
 #include "graft/algebra/plans/sample.h"
 #include "graft/algebra/plans/take_over.h"
@@ -105,6 +106,7 @@ std::vector<Task> ask_children(Task& task, Context& context) {
   const Physicals children = node.children();
   if (children.empty()) return {};
 
+  if (node.is(HintExec)) return {{children[0], task.wanted, Fit::tight}};
   const bool stores = node.is(SortExec) || node.is(WindowExec);
   if (node.is(FilterExec) || node.is(JoinFilterExec) || node.is(LimitExec) ||
       node.is(TableSampleExec) || node.is(NumberGroupsExec) || stores) {

@@ -6,6 +6,7 @@
 #include "graft/algebra/algebra.h"
 #include "graft/algebra/plans/equivalence.h"
 #include "graft/algebra/plans/extend.h"
+#include "graft/algebra/plans/hints.h"
 #include "graft/session/cache/cached_plan.h"
 
 namespace graft::cache {
@@ -88,7 +89,7 @@ bool is_same_source(const RelationRef& a, const RelationRef& b) {
 size_t depth_without_projections(const Plan& plan) {
   size_t depth = 0;
   for (Plan node = plan; !node.children().empty(); node = Plan(node.children()[0])) {
-    if (!node.is(Project)) ++depth;
+    if (!node.is(Project) && !node.is(Hinted)) ++depth;
   }
   return depth;
 }
@@ -136,7 +137,7 @@ Plan with_cached_part(const Plan& plan, const MatchKey& key) {
   const auto is_cached = [&](const Plan& part) { return has_same_rows(part, key); };
   return plan.transform(
       GRAFT_CASES {
-        GRAFT_CASE((part), part = any<Plan>()) {
+        GRAFT_CASE((part), part = any<Plan>(), when(!part.is(Hinted))) {
           return replaced(part, key.plan, is_cached, cache);
         };
       },

@@ -80,6 +80,9 @@ class DataFrame {
   DataFrame repartition(size_t count, const Columns auto&... keys) const {
     return repartition(count, to_cols(keys...));
   }
+  // As SQL's hints (docs/joins.md): `hint("broadcast")`, `hint("repartition", {4, "region"})`.
+  // Text names a column. `hint("leading", {2})` makes this the second input to be joined.
+  DataFrame hint(std::string name, const Cols& parameters = {}) const;
 
   // Two frames of one session. A join on names gives each of those columns once, and first.
   DataFrame join(const DataFrame& right, const Col& on, JoinType type = JoinType::inner) const;
@@ -188,6 +191,9 @@ class GroupedFrame {
   std::optional<Col> pivot_key_;
   Cols pivot_values_;
 };
+
+// Makes `rows` the build side of the next join.
+inline DataFrame broadcast(const DataFrame& rows) { return rows.hint("broadcast"); }
 
 GroupedFrame DataFrame::group_by(const Columns auto&... keys) const {
   return {*this, to_cols(keys...), GroupedFrame::Sets::one};

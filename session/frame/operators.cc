@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "graft/algebra/interfaces/table_transform.h"
+#include "graft/algebra/plans/hints.h"
 #include "graft/algebra/plans/pipes.h"
 #include "graft/algebra/plans/repartition.h"
 #include "graft/algebra/plans/sample.h"
@@ -160,6 +161,32 @@ DataFrame DataFrame::repartition(size_t count, const Cols& keys) const {
   }
   const Exprs values = frame_->bind(frames::spread(keys));
   return frame_->then(Repartition(static_cast<uint32_t>(count), values, frame_->input()));
+}
+
+DataFrame DataFrame::hint(std::string name, const Cols& parameters) const {
+  const Exprs arguments = frames::exprs_of(parameters);
+  if (absl::EqualsIgnoreCase(name, "leading")) {
+    const auto* place = arguments.size() == 1 ? arguments[0].as(Literal) : nullptr;
+    const bool is_number = place && place->value.type().is_integral() && !place->value.is_null();
+    if (!is_number || place->value.integer() < 1 || place->value.integer() > INT32_MAX) {
+      throw Error("INVALID_HINT", "A frame's LEADING hint takes its place in the order, from 1.");
+    }
+    return frame_->then(
+        Hinted(JoinHint::none, static_cast<uint32_t>(place->value.integer()), frame_->input()));
+  }
+  Hint hint(std::move(name), arguments);
+  if (hint.is_for_partitions()) {
+    hint.arguments = frame_->bind(hint.arguments);
+    return frame_->then(
+        [&](const Job& job) { return hint.partitioned(frame_->input(), &job.context()); });
+  }
+  if (hint.join_hint() == JoinHint::none) return *this;
+  if (!arguments.empty()) {
+    throw Error("INVALID_HINT", fmt::format("A frame's {} hint takes no names: give it to the "
+                                            "frame that it is meant for.",
+                                            hint.name));
+  }
+  return frame_->then(Hinted(hint.join_hint(), 0U, frame_->input()));
 }
 
 }  // namespace graft

@@ -241,6 +241,17 @@ TEST_F(Frames, Repartitions) {
   EXPECT_EQ(keys, 100);
 }
 
+TEST_F(Frames, FollowHints) {
+  const auto many = session.range(10'000);
+  const auto few = session.range(3);
+  const auto joined = few.join_using(broadcast(many), {"id"});
+  EXPECT_THAT(joined.explain(), HasSubstr("+- HintExec broadcast"));
+  EXPECT_EQ(sorted(joined), sorted(few));
+  EXPECT_EQ(many.limit(100).hint("repartition", {4, "id"}).collect().batches.size(), 4);
+  EXPECT_EQ(lines(few.hint("unheard_of", {1})), lines(few));
+  EXPECT_THROW(few.hint("coalesce"), Error);
+}
+
 TEST_F(Frames, LongChainsOfColumnsStayRight) {
   DataFrame rows = session.range(3).with_column("c0", col("id")).with_column("x", 1.0);
   for (int i = 1; i <= 1200; ++i) {

@@ -1,0 +1,1 @@
+SELECT id item, id % 200 kind FROM range(2000)

@@ -1,0 +1,1 @@
+SELECT id shop, id % 10 city FROM range(97)

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "graft/rules/rule.h"
+
+namespace graft::optimizer {
+
+Rule PlaceHints();
+
+}  // namespace graft::optimizer
