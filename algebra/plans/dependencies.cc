@@ -57,7 +57,7 @@ const AttributeNode* revealed_column(const Expr& whole) {
 }  // namespace
 
 bool agreeing_means_identical(DataType type) {
-  if (type.is_floating() || !type.user_name().empty()) return false;
+  if (type.is_floating() || type.is(TypeId::map) || !type.user_name().empty()) return false;
   if (type.storage() == Storage::list) return agreeing_means_identical(type.element());
   return !type.is_nested() ||
          std::ranges::all_of(type.fields(), agreeing_means_identical, &Field::type);
