@@ -1,5 +1,6 @@
 // Eager aggregation (Yan and Larson, 1995): the first step of an aggregate runs below joins or in
-// the inputs of a union. It comes after join ordering, and may stand between any two joins.
+// the inputs of a union. It comes after join ordering, and may stand between any two joins, or
+// move one join to the end to stand below it.
 
 #include <algorithm>
 
@@ -160,6 +161,12 @@ class FirstStep {
   bool possible_ = true;
 };
 
+bool has_text_among(const ColumnSet& columns, const Plan& plan) {
+  return std::ranges::any_of(output_of(plan), [&](const AttributeRef& column) {
+    return column->type.storage() == Storage::string && columns.contains(column->id);
+  });
+}
+
 // A second step is not split again, so that planning ends.
 bool may_split(const Ref<AggregateKind>& aggregate, const std::vector<CallRef>& calls) {
   return deterministic(aggregate) && std::ranges::none_of(calls, [](const CallRef& call) {
@@ -180,9 +187,7 @@ Candidate below_joins(const Ref<AggregateKind>& original, Context& context) {
                     expression_cost(original->keys));
   std::optional<FirstStep> best;
   double best_saving = preferred ? preferred_cost : 0;
-  for_each_join_input(aggregate->child, [&](const JoinPath& path) {
-    if (path.target.is(Aggregate)) return false;
-    if (!preferred && estimate(path.target, context).rows < rows_worth_a_rewrite) return true;
+  const auto consider = [&](const JoinPath& path) {
     FirstStep step(*aggregate, calls, path);
     if (!step.is_possible()) return false;
     if (!step.has_usable_keys()) return true;
@@ -192,6 +197,16 @@ Candidate below_joins(const Ref<AggregateKind>& original, Context& context) {
       best = std::move(step);
     }
     return true;
+  };
+  const ColumnSet keys = references(aggregate->keys);
+  for_each_join_input(aggregate->child, [&](const JoinPath& path) {
+    const double rows = estimate(path.target, context).rows;
+    // The order of the joins took no account of what the aggregate pays for a small table's strings.
+    if (preferred ? !aggregate->child.may_contain(Aggregate) : (rows <= most_groups_per_row * input.rows && has_text_among(keys, path.target))) {
+      if (const auto reordered = path.with_target_last()) consider(*reordered);
+    }
+    if (path.target.is(Aggregate)) return false;
+    return (!preferred && rows < rows_worth_a_rewrite) || consider(path);
   });
   const Plan plan = best ? best->plan(*aggregate, context) : Plan();
   if (!plan) return {};

@@ -13,7 +13,7 @@ namespace graft::planner {
 namespace {
 
 // For each group that may get a row: keeping its keys, and clearing and reading its states.
-constexpr double numbering_cost = 6;
+constexpr double numbering_cost = 8;
 
 // The column of `side` that has a key's value in every joined row, if there is one.
 Expr column_for(const Expr& key, const Plan& side, const Plan& joined) {
@@ -28,10 +28,11 @@ Expr column_for(const Expr& key, const Plan& side, const Plan& joined) {
   return {};
 }
 
-bool is_smaller_side(const JoinPath& path, Context& context) {
-  const JoinNode& join = *path.steps.back().node.as(Join);
-  const Plan& other = path.steps.back().to_right ? join.left : join.right;
-  return estimate(path.target, context).rows <= estimate(other, context).rows;
+// A build side is numbered whole. A probe side has first lost its rows without a match to a filter.
+double numbered_rows(const JoinPath& path, double joined_rows, Context& context) {
+  const double rows = estimate(path.target, context).rows;
+  const bool probes = rows > estimate(path.partner(), context).rows;
+  return probes && rows <= 4 * joined_rows ? std::min(rows, joined_rows) : rows;
 }
 
 Candidate group_join(const Ref<AggregateKind>& original, Context& context) {
@@ -44,17 +45,18 @@ Candidate group_join(const Ref<AggregateKind>& original, Context& context) {
 
   std::optional<JoinPath> best;
   Exprs best_keys;
+  double best_groups = rows;
   for_each_join_input(aggregate->child, [&](const JoinPath& path) {
     if (path.padded) return false;
     Exprs keys;
     for (const Expr& key : aggregate->keys) {
       if (!keys.emplace_back(column_for(key, path.target, aggregate->child))) return false;
     }
-    const double groups = estimate(path.target, context).rows;
-    const bool pays = groups <= rows && is_smaller_side(path, context) &&
-                      (!best || groups < estimate(best->target, context).rows);
+    const double groups = numbered_rows(path, rows, context);
+    const bool pays = groups <= best_groups;
     if ((preferred || pays) && dependencies(path.target).is_key(references(keys))) {
       best = path;
+      best_groups = groups;
       best_keys = std::move(keys);
     }
     return true;
@@ -63,13 +65,13 @@ Candidate group_join(const Ref<AggregateKind>& original, Context& context) {
 
   const Expr number = new_attribute({"group", TypeId::bigint, false}, context);
   const Plan joined = best->with_target(NumberGroups(best_keys, number, best->target));
-  double cost = grouping_cost(estimate(best->target, context).rows) / 5;
+  double cost = grouping_cost(best_groups) / 5;
   const Physical plan =
       with_results(aggregate->keys, aggregate->aggregates, context, [&](const Exprs& calls) {
         cost += expression_cost(calls);
         return GroupJoinExec(to_attributes(aggregate->keys), number, calls, PlanLater(joined));
       });
-  return {plan, preferred ? preferred_cost : rows * cost};
+  return {plan, preferred ? preferred_cost : rows * cost + best_groups * numbering_cost};
 }
 
 }  // namespace
@@ -85,8 +87,7 @@ GRAFT_RULE_TO(PlanGroupJoins, Candidate) {
     return group_join(aggregate, context);
   };
   GRAFT_CASE((keys, mark, child), NumberGroups(keys, mark, child)) {
-    return {NumberGroupsExec(keys, mark, PlanLater(child)),
-            estimate(child, context).rows * numbering_cost};
+    return {NumberGroupsExec(keys, mark, PlanLater(child))};
   };
 }
 

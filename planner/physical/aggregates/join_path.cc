@@ -51,6 +51,29 @@ Plan JoinPath::with_target(Plan replacement) const {
   return replacement;
 }
 
+const Plan& JoinPath::partner() const {
+  const JoinNode& join = *steps.back().node.as(Join);
+  return steps.back().to_right ? join.left : join.right;
+}
+
+std::optional<JoinPath> JoinPath::with_target_last() const {
+  const JoinNode& own = *steps.back().node.as(Join);
+  const JoinPath others{partner(), {steps.begin(), steps.end() - 1}};
+  size_t joins = 0;
+  for (const Step& step : others.steps) {
+    if (step.node.is(Project)) continue;
+    const auto* join = step.node.as(Join);
+    if (!join || join->type != JoinType::inner || can_fail(join->condition) ||
+        references(join->condition).intersects(output_ids(target))) {
+      return std::nullopt;
+    }
+    ++joins;
+  }
+  if (joins == 0 || own.type != JoinType::inner) return std::nullopt;
+  const Plan rest = others.with_target(partner());
+  return JoinPath{rest, {{Join(JoinType::inner, rest, target, own.condition)}}, references(own.condition)};
+}
+
 void for_each_join_input(const Plan& top, absl::FunctionRef<bool(const JoinPath&)> visit) {
   search({top}, visit);
 }

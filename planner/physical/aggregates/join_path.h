@@ -2,6 +2,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <optional>
 #include <vector>
 
 #include "graft/algebra/algebra.h"
@@ -18,6 +19,11 @@ struct JoinPath {
 
   // The aggregate's input, with another plan for the target. It has more columns than before.
   Plan with_target(Plan replacement) const;
+  // The same rows, with the target joined last, and the way to all that it is joined to. Absent
+  // unless only inner joins are on the way, and the others neither read the target nor can fail.
+  std::optional<JoinPath> with_target_last() const;
+  // The other input of the target's join.
+  const Plan& partner() const;
 
   Plan target;
   std::vector<Step> steps{};
