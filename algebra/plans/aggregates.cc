@@ -1,5 +1,11 @@
 #include "graft/algebra/plans/aggregates.h"
 
+#include <absl/container/flat_hash_set.h>
+
+#include <algorithm>
+
+#include "graft/algebra/algebra.h"
+
 namespace graft {
 namespace {
 
@@ -9,6 +15,23 @@ Attributes followed_by(Attributes columns, const Exprs& named) {
 }
 
 }  // namespace
+
+Exprs values_of(const Attributes& output, const Exprs& projections, ColumnId column) {
+  const auto found =
+      std::ranges::find(output, column, [](const AttributeRef& one) { return one->id; });
+  Exprs values;
+  for (const Expr& row : projections)
+    values.push_back(row.as(Tuple)->values[found - output.begin()]);
+  return values;
+}
+
+bool tells_sets_apart(const Exprs& values) {
+  absl::flat_hash_set<Expr> seen;
+  return std::ranges::all_of(values, [&](const Expr& value) {
+    return value.is(Literal) && type_of(value).is_integral() && !nullable(value) &&
+           seen.insert(value).second;
+  });
+}
 
 GRAFT_BEHAVIOUR(RollUpExec) { facts.output = followed_by(node->output, node->aggregates); }
 

@@ -9,6 +9,13 @@
 namespace graft {
 
 inline constexpr size_t max_roll_up_keys = 64;
+// Each grouping set that is being filled has buffers of its own.
+inline constexpr size_t max_separate_sets = 1024;
+
+// The value of one of an Expand's columns in each of its projections.
+Exprs values_of(const Attributes& output, const Exprs& projections, ColumnId column);
+// Whether such values are integer Literals that all differ.
+bool tells_sets_apart(const Exprs& values);
 
 // Grouping sets, each computed from the smallest that includes it. A set is a Tuple with a Literal
 // or one of the child's columns for each of `output`. No two rows of the child agree on all the

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "graft/algebra/algebra.h"
+#include "graft/algebra/plans/aggregates.h"
 #include "graft/algebra/plans/common_tables.h"
 #include "graft/algebra/plans/hints.h"
 #include "graft/algebra/plans/window.h"
@@ -206,6 +207,7 @@ GRAFT_RULE_TO(EstimateNodes, std::optional<Estimate>) {
     return after_work(input, input.rows * probe_cost(0));
   };
   GRAFT_CASE((child), Hinted(_, _, child)) { return estimate(child, context); };
+  GRAFT_CASE((child), NumberGroups(_, _, child)) { return estimate(child, context); };
   GRAFT_CASE((child), Sort(_, child)) {
     const Estimate& input = estimate(child, context);
     return after_work(input, input.rows * sorting_cost(input.rows));

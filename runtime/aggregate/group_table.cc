@@ -1,8 +1,6 @@
 #include "graft/runtime/aggregate/group_table.h"
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
 #include <numeric>
 
 namespace graft {
@@ -13,7 +11,6 @@ namespace {
 constexpr size_t cached_groups = size_t{1} << 15;
 constexpr size_t max_groups = size_t{1} << 21;
 constexpr size_t groups_per_sample = 256;
-constexpr size_t prefetch_distance = 12;
 constexpr size_t groups_worth_prefetching = 4096;
 constexpr size_t batches_per_look_for_runs = 16;
 // Where an index has found nothing, so many rows go without one.
@@ -21,27 +18,11 @@ constexpr size_t rows_added_unseen = 8 * cached_groups;
 
 }  // namespace
 
-void GroupLayout::give(Groups groups, const Owner& strings, TakeGroups take) const {
-  for (size_t first = 0; first < groups.size(); first += batch_capacity) {
-    const Groups some = groups.subspan(first, std::min(groups.size() - first, batch_capacity));
-    std::vector<Column> columns;
-    for (size_t k = 0; k < keys.size(); ++k)
-      columns.push_back(key.read(k, {some, key_offset()}, strings));
-    take(columns, some);
-  }
-}
-
-GroupIndex::GroupIndex(size_t groups)
-    : mask_(std::bit_ceil(2 * groups) - 1),
-      memory_(allocate<uint64_t>(mask_ + 1)),
-      slots_(memory_.get()) {
-  std::fill_n(slots_, mask_ + 1, 0);
-}
-
 GroupTable::GroupTable(const GroupLayout& layout)
     : layout_(layout),
       partitions_(partition_count, RowPages(layout.row_size())),
       index_(64),
+      no_group_(layout.row_size()),
       keys_(layout.key) {}
 
 // Tables are often clustered by a key. Only the first row of each run needs looking up.
@@ -66,6 +47,41 @@ size_t GroupTable::find_runs(auto equal) {
   return runs;
 }
 
+// Most rows are settled by a guess, in loops without branches. Only the rest walk the index.
+void GroupTable::look_up_block(std::span<const uint32_t> rows, auto equal, std::byte** groups) {
+  const GroupIndex& index = index_;
+  const uint64_t* hashes = hashes_;
+  std::byte* const none = no_group_.data();
+  const auto has_key = [&, keys = keys_.data(), size = layout_.key.size(),
+                        offset = layout_.key_offset()](const std::byte* group, size_t row) {
+    return equal(group + offset, keys + row * size);
+  };
+
+  std::byte* guesses[lookup_block];
+  const bool is_large = indexed_ >= groups_worth_prefetching;
+  for (const uint32_t row : rows.first(is_large ? rows.size() : 0)) index.prefetch(hashes[row]);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    guesses[i] = index.guess(hashes[rows[i]], none);
+    layout_.prefetch(guesses[i]);
+  }
+  if (is_large && layout_.strings != 0) {
+    for (size_t i = 0; i < rows.size(); ++i) layout_.prefetch_strings(guesses[i]);
+  }
+
+  uint32_t missed[lookup_block];
+  size_t misses = 0;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const uint32_t row = missed[misses] = rows[i];
+    groups[row] = guesses[i];
+    misses += !has_key(guesses[i], row) | (guesses[i] == none);
+  }
+  for (const uint32_t row : std::span(missed, misses)) {
+    groups[row] = index.find_or_add(
+        hashes[row], [&](const std::byte* group) { return has_key(group, row); },
+        [&] { return add_group(row); });
+  }
+}
+
 void GroupTable::look_up(size_t runs, auto equal, std::byte** groups) {
   const uint32_t* starts = run_starts_.data();
   if (to_add_unseen_ >= runs && !keys_come_back()) {
@@ -76,33 +92,20 @@ void GroupTable::look_up(size_t runs, auto equal, std::byte** groups) {
   make_room(runs);
   lookups_ += runs;
   const size_t size_before = size_;
-  const GroupIndex index = index_;
-  const uint64_t* hashes = hashes_;
-  const std::byte* first_key = keys_.data();
-  const size_t key_size = layout_.key.size();
-  const size_t key_offset = layout_.key_offset();
-  const size_t prefetched = indexed_ < groups_worth_prefetching ? 0 : runs;
-  for (size_t run = 0; run < runs; ++run) {
-    if (run + 2 * prefetch_distance < prefetched) {
-      index.prefetch(hashes[starts[run + 2 * prefetch_distance]]);
-      index.prefetch_group(hashes[starts[run + prefetch_distance]]);
-    }
-    const size_t i = starts[run];
-    groups[i] = index.find_or_add(
-        hashes[i],
-        [&](const std::byte* group) { return equal(group + key_offset, first_key + i * key_size); },
-        [&] { return add_group(i); });
+  for (size_t first = 0; first < runs; first += lookup_block) {
+    look_up_block({starts + first, std::min(lookup_block, runs - first)}, equal, groups);
   }
   indexed_ += size_ - size_before;
 }
 
 void GroupTable::find(std::span<const Column> keys, Selection rows, std::byte** groups) {
   keys_.write(keys, rows);
-  if (layout_.key.is_one_word()) {
+  if (layout_.has_short_key()) {
     word_hashes_.resize(std::max(word_hashes_.size(), rows.size));
-    uint64_t* hashes = word_hashes_.data();
+    uint64_t* __restrict hashes = word_hashes_.data();
     const std::byte* words = keys_.data();
-    for (size_t i = 0; i < rows.size; ++i) hashes[i] = hash_word(load<uint64_t>(words + 8 * i));
+    const size_t size = layout_.key.size();
+    for (size_t i = 0; i < rows.size; ++i) hashes[i] = layout_.hash_of_short(words + size * i);
     hashes_ = hashes;
   } else {
     keys_.hash();
@@ -130,11 +133,12 @@ double GroupTable::expected_groups() const {
 inline std::byte* GroupTable::add_group(size_t row) {
   const uint64_t hash = hashes_[row];
   std::byte* group = partitions_[hash >> (64 - partition_bits)].append();
+  __builtin_prefetch(group + 256, 1);  // the processor follows fewer streams than there are
   for (size_t at = 0; at < layout_.states_size; at += 8) {
     store(group + at, uint64_t{0});
     asm("");  // or these few words would become a call of memset
   }
-  store(group + layout_.row_size() - 8, hash);  // a key of one word takes its place
+  store(group + layout_.row_size() - 8, hash);  // a short key overwrites it
   layout_.key.keep(keys_[row], group + layout_.key_offset(), strings_);
   ++size_;
   if (hash % groups_per_sample == 0) [[unlikely]]
@@ -160,11 +164,12 @@ void GroupTable::make_room(size_t new_groups) {
     to_add_unseen_ = keys_come_again ? 0 : rows_added_unseen;
     return;
   }
-  GroupIndex larger(std::max(indexed_ + new_groups, 2 * index_.capacity()));
-  index_.for_each([&](std::byte* group) {
-    larger.find_or_add(
-        layout_.hash_of(group), [](const std::byte*) { return false; }, [group] { return group; });
-  });
+  const size_t growth = index_.capacity() < cached_groups / 2 ? 4 : 2;
+  GroupIndex larger(std::max(indexed_ + new_groups, growth * index_.capacity()));
+  larger.visit_prefetched(
+      layout_, index_.groups(), /*reads_keys=*/false, [&](std::byte* group, uint64_t hash) {
+        larger.find_or_add(hash, [](const std::byte*) { return false; }, [group] { return group; });
+      });
   index_ = std::move(larger);
 }
 

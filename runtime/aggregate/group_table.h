@@ -8,78 +8,10 @@
 #include <span>
 #include <vector>
 
-#include "graft/runtime/aggregate/states.h"
-#include "graft/runtime/rows/row_format.h"
+#include "graft/runtime/aggregate/group_index.h"
 #include "graft/runtime/rows/row_pages.h"
 
 namespace graft {
-
-// A group is a row of aggregate states, then its key, and then, unless that is one word, its hash.
-struct GroupLayout {
-  GroupLayout(size_t states_size, const Schema& keys)
-      : states_size(states_size), keys(keys), key(keys, RowFormat::Use::group_key) {}
-
-  size_t key_offset() const { return states_size; }
-  size_t hash_offset() const { return states_size + key.size(); }
-  size_t row_size() const { return hash_offset() + (key.is_one_word() ? 0 : 8); }
-  uint64_t hash_of(const std::byte* group) const {
-    const auto last_word = load<uint64_t>(group + row_size() - 8);
-    return key.is_one_word() ? hash_word(last_word) : last_word;
-  }
-  // Hands on such groups in batches. `strings` keeps their keys alive.
-  void give(Groups groups, const Owner& strings, TakeGroups take) const;
-
-  size_t states_size;
-  Schema keys;
-  RowFormat key;
-};
-
-// Finds groups by hash, with linear probing. A slot holds a group's address and 16 more bits of its
-// hash, so that a probe seldom reads a group that is not the one.
-class GroupIndex {
- public:
-  // Empty, with room for `groups`.
-  explicit GroupIndex(size_t groups);
-
-  size_t capacity() const { return (mask_ + 1) / 2; }
-  void prefetch(uint64_t hash) const { __builtin_prefetch(&slots_[home(hash)]); }
-  void prefetch_group(uint64_t hash) const { __builtin_prefetch(address_in(slots_[home(hash)])); }
-
-  // The group with this hash that `is_it(group)` accepts; if there is none, the one from `make()`.
-  template <class IsIt, class Make>
-  std::byte* find_or_add(uint64_t hash, IsIt&& is_it, Make&& make) const {
-    const uint64_t salt = hash << address_bits;
-    for (size_t i = home(hash);; i = (i + 1) & mask_) {
-      const uint64_t slot = slots_[i];
-      if (slot == 0) {
-        std::byte* group = make();
-        slots_[i] = salt | reinterpret_cast<uintptr_t>(group);
-        return group;
-      }
-      if ((slot ^ salt) >> address_bits == 0 && is_it(address_in(slot))) return address_in(slot);
-    }
-  }
-
-  template <class Visit>
-  void for_each(Visit&& visit) const {
-    for (const uint64_t slot : std::span(slots_, mask_ + 1)) {
-      if (slot != 0) visit(address_in(slot));
-    }
-  }
-
- private:
-  static constexpr int address_bits = 48;
-
-  static std::byte* address_in(uint64_t slot) {
-    return reinterpret_cast<std::byte*>(slot << (64 - address_bits) >> (64 - address_bits));
-  }
-  // The low bits are the salt, and the high ones choose the partition.
-  size_t home(uint64_t hash) const { return (hash >> 16) & mask_; }
-
-  size_t mask_;
-  std::shared_ptr<uint64_t[]> memory_;
-  uint64_t* slots_;
-};
 
 // One worker's groups, radix-partitioned by hash. It aggregates what it cheaply can: when keys
 // seldom come up again, it forgets the groups that it has and starts new ones, for the merge to
@@ -107,6 +39,7 @@ class GroupTable {
  private:
   size_t find_runs(auto equal);
   void look_up(size_t runs, auto equal, std::byte** groups);
+  void look_up_block(std::span<const uint32_t> rows, auto equal, std::byte** groups);
   void sample(uint64_t hash);
   bool keys_come_back() const { return made_again_ > sampled_.size(); }
   void make_room(size_t new_groups);
@@ -126,6 +59,7 @@ class GroupTable {
   absl::flat_hash_set<uint64_t> sampled_;
   size_t made_again_ = 0;
 
+  std::vector<std::byte> no_group_;  // zeros, to compare with where the index has nothing
   RowBatch keys_;
   std::vector<uint64_t> word_hashes_;
   const uint64_t* hashes_ = nullptr;

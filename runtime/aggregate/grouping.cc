@@ -7,7 +7,6 @@ namespace graft {
 namespace {
 
 constexpr size_t groups_per_morsel = 4 * batch_capacity;
-constexpr size_t prefetch_distance = 16;
 
 // Drops the groups once the task wants no more.
 auto giving(Task& task, Grouping::Give give) {
@@ -149,7 +148,7 @@ void Grouping::finish_tables(const Workers& workers, Give give) {
 
 // Leaves the first group of each key, with the others merged into it.
 void Grouping::unite_equal_keys(std::vector<std::byte*>& groups, Arena& arena) const {
-  const GroupIndex index(groups.size());
+  const GroupIndex index(groups.size() + groups.size() / 2);
   const size_t key_offset = layout_.key_offset();
   std::vector<std::byte*> into;
   std::vector<std::byte*> from;
@@ -160,24 +159,20 @@ void Grouping::unite_equal_keys(std::vector<std::byte*>& groups, Arena& arena) c
   };
   size_t kept = 0;
   layout_.key.with_equality([&](auto equal) {
-    for (size_t i = 0; i < groups.size(); ++i) {
-      if (i + 2 * prefetch_distance < groups.size()) {
-        __builtin_prefetch(groups[i + 2 * prefetch_distance] + key_offset);
-        index.prefetch(layout_.hash_of(groups[i + prefetch_distance]));
-      }
-      std::byte* group = groups[i];
-      std::byte* first = index.find_or_add(
-          layout_.hash_of(group),
-          [&](const std::byte* other) { return equal(other + key_offset, group + key_offset); },
-          [group] { return group; });
-      if (first == group) {
-        groups[kept++] = group;
-        continue;
-      }
-      into.push_back(first);
-      from.push_back(group);
-      if (into.size() == batch_capacity / 4) merge();
-    }
+    index.visit_prefetched(
+        layout_, groups, /*reads_keys=*/true, [&](std::byte* group, uint64_t hash) {
+          std::byte* first = index.find_or_add(
+              hash,
+              [&](const std::byte* other) { return equal(other + key_offset, group + key_offset); },
+              [group] { return group; });
+          if (first == group) {
+            groups[kept++] = group;
+            return;
+          }
+          into.push_back(first);
+          from.push_back(group);
+          if (into.size() == batch_capacity / 4) merge();
+        });
   });
   groups.resize(kept);
   merge();

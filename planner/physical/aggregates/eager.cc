@@ -201,8 +201,11 @@ Candidate below_joins(const Ref<AggregateKind>& original, Context& context) {
   const ColumnSet keys = references(aggregate->keys);
   for_each_join_input(aggregate->child, [&](const JoinPath& path) {
     const double rows = estimate(path.target, context).rows;
-    // The order of the joins took no account of what the aggregate pays for a small table's strings.
-    if (preferred ? !aggregate->child.may_contain(Aggregate) : (rows <= most_groups_per_row * input.rows && has_text_among(keys, path.target))) {
+    // The order of the joins took no account of what the aggregate pays for a small table's
+    // strings.
+    if (preferred
+            ? !aggregate->child.may_contain(Aggregate)
+            : (rows <= most_groups_per_row * input.rows && has_text_among(keys, path.target))) {
       if (const auto reordered = path.with_target_last()) consider(*reordered);
     }
     if (path.target.is(Aggregate)) return false;

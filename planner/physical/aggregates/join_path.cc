@@ -71,7 +71,8 @@ std::optional<JoinPath> JoinPath::with_target_last() const {
   }
   if (joins == 0 || own.type != JoinType::inner) return std::nullopt;
   const Plan rest = others.with_target(partner());
-  return JoinPath{rest, {{Join(JoinType::inner, rest, target, own.condition)}}, references(own.condition)};
+  return JoinPath{
+      rest, {{Join(JoinType::inner, rest, target, own.condition)}}, references(own.condition)};
 }
 
 void for_each_join_input(const Plan& top, absl::FunctionRef<bool(const JoinPath&)> visit) {

@@ -1,7 +1,5 @@
 // ROLLUP, CUBE and GROUPING SETS, without a copy of each row for each set.
 
-#include <absl/container/flat_hash_set.h>
-
 #include <algorithm>
 
 #include "graft/algebra/expressions/aggregate_steps.h"
@@ -13,27 +11,7 @@
 namespace graft::planner {
 namespace {
 
-// Each set that is being filled has buffers of its own.
-constexpr size_t max_sets = 1024;
 constexpr double rows_worth_rolling_up = 2'000;
-
-// The values that an Expand gives to one of its columns.
-Exprs values_of(const ExpandNode& expand, ColumnId id) {
-  const auto column =
-      std::ranges::find(expand.output, id, [](const AttributeRef& one) { return one->id; });
-  Exprs values;
-  for (const Expr& row : expand.projections) {
-    values.push_back(row.as(Tuple)->values[column - expand.output.begin()]);
-  }
-  return values;
-}
-
-bool tells_sets_apart(const Exprs& values) {
-  absl::flat_hash_set<Expr> seen;
-  return std::ranges::all_of(values, [&](const Expr& value) {
-    return value.is(Literal) && type_of(value).is_integral() && seen.insert(value).second;
-  });
-}
 
 struct GroupingSets {
   Exprs keys;  // named, over the Expand's input
@@ -53,7 +31,7 @@ std::optional<GroupingSets> sets_of(const Exprs& keys, const ExpandNode& expand,
   for (const Expr& key : keys) {
     const Expr read = without_alias(key);
     if (!read.is(Attribute)) return std::nullopt;
-    const Exprs values = values_of(expand, read.as(Attribute)->id);
+    const Exprs values = values_of(expand.output, expand.projections, read.as(Attribute)->id);
     apart = apart || tells_sets_apart(values);
     for (size_t i = 0; i < values.size(); ++i) {
       Expr value = values[i];
@@ -77,7 +55,7 @@ std::optional<GroupingSets> sets_of(const Exprs& keys, const ExpandNode& expand,
 std::optional<Exprs> before_expanding(const Exprs& aggregates, const ExpandNode& expand) {
   Substitution arguments;
   for (const ColumnId id : references(aggregates).ids()) {
-    const Exprs values = values_of(expand, id);
+    const Exprs values = values_of(expand.output, expand.projections, id);
     if (std::ranges::adjacent_find(values, std::not_equal_to()) != values.end())
       return std::nullopt;
     arguments.emplace(id, values[0]);
@@ -121,7 +99,7 @@ Candidate roll_up(const Ref<AggregateKind>& aggregate, const ExpandNode& expand,
 GRAFT_RULE_TO(RollUpGroupingSets, Candidate) {
   GRAFT_CASE((aggregate, expand), aggregate = Aggregate(_, _, expand = Expand.where()),
              when(deterministic(aggregate) && expand->projections.size() > 1 &&
-                  expand->projections.size() <= max_sets)) {
+                  expand->projections.size() <= max_separate_sets)) {
     return roll_up(aggregate, *expand, context);
   };
 }

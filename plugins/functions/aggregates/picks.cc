@@ -1,7 +1,9 @@
 // Aggregates that keep values as they come: first, last, any_value and collect_list.
 
 #include <string>
+#include <type_traits>
 
+#include "graft/algebra/data/slots.h"
 #include "graft/algebra/interfaces/accumulator.h"
 #include "graft/plugins/functions/aggregates/packed.h"
 #include "graft/plugins/functions/library.h"
@@ -47,6 +49,78 @@ class Pick : public PackedAccumulator {
   bool ignores_nulls_;
 };
 
+// The first scalar, as a slot. The planner carries columns through aggregates this way.
+template <class T>
+class FirstSlot final : public Accumulator {
+ public:
+  FirstSlot(DataType result, bool ignores_nulls) : result_(result), ignores_nulls_(ignores_nulls) {}
+
+  size_t state_size() const override { return sizeof(State); }
+  void update(std::span<const Column> arguments, States states, Arena& arena) const override {
+    for (size_t row = 0; row < states.size(); ++row)
+      add(state_at(states[row]), *arguments[0], row, arena);
+  }
+  void update_one(std::span<const Column> arguments, size_t rows, std::byte* state,
+                  Arena& arena) const override {
+    for (size_t row = 0; row < rows && !state_at(state).seen; ++row)
+      add(state_at(state), *arguments[0], row, arena);
+  }
+  void merge(States into, States from, Arena& arena) const override {
+    for (size_t i = 0; i < into.size(); ++i) {
+      const State& later = state_at(from[i]);
+      if (!state_at(into[i]).seen)
+        state_at(into[i]) = {kept(later.slot, arena), later.seen, later.valid};
+    }
+  }
+  Column finish(States states) const override {
+    auto column = new_column(result_, states.size());
+    T* slots = column->allocate_data<T>(states.size());
+    uint8_t* nulls = column->allocate_nulls();
+    Arena arena;
+    uint8_t any_null = 0;
+    for (size_t i = 0; i < states.size(); ++i) {
+      slots[i] = kept(state_at(states[i]).slot, arena);
+      any_null |= nulls[i] = !state_at(states[i]).valid;
+    }
+    if (any_null == 0) column->nulls = nullptr;
+    if constexpr (is_text) column->share_strings(arena);
+    return column;
+  }
+  void save(const std::byte* state, std::string& out) const override {
+    State copy = *reinterpret_cast<const State*>(state);
+    const T slot = copy.slot;
+    if constexpr (is_text) copy.slot = T{};
+    out.append(bytes_of(std::span(&copy, 1)));
+    if constexpr (is_text) out.append(slot.view());
+  }
+  void load(std::string_view saved, std::byte* state, Arena& arena) const override {
+    saved.copy(reinterpret_cast<char*>(state), sizeof(State));
+    if constexpr (is_text) state_at(state).slot = arena.copy(saved.substr(sizeof(State)));
+  }
+
+ private:
+  static constexpr bool is_text = std::is_same_v<T, StringRef>;
+  struct GRAFT_STATE State {
+    [[gnu::aligned(8)]] T slot;
+    bool seen;
+    bool valid;
+  };
+
+  static State& state_at(std::byte* state) { return *reinterpret_cast<State*>(state); }
+  static T kept(T slot, [[maybe_unused]] Arena& arena) {
+    if constexpr (is_text) return slot.is_inline() ? slot : arena.copy(slot.view());
+    return slot;
+  }
+  void add(State& state, const ColumnData& values, size_t row, Arena& arena) const {
+    if (state.seen) return;
+    state = values.is_null(row) ? State{T{}, !ignores_nulls_, false}
+                                : State{kept(slot_at<T>(values, row), arena), true, true};
+  }
+
+  DataType result_;
+  bool ignores_nulls_;
+};
+
 class CollectList final : public Pick {
  public:
   explicit CollectList(DataType result) : Pick(result, Keep::all, true) {}
@@ -75,7 +149,11 @@ Signature resolve_pick(const Arguments& arguments) {
 AccumulatorPtr bind_pick(Keep keep, const Binding& binding) {
   const bool ignores_nulls =
       binding.arguments.size() == 2 && constant_value(binding.arguments[1])->boolean();
-  return std::make_shared<Pick>(binding.result, keep, ignores_nulls);
+  if (keep != Keep::first || binding.result.is_nested())
+    return std::make_shared<Pick>(binding.result, keep, ignores_nulls);
+  return with_slot_type(binding.result.storage(), [&]<class T>(T) -> AccumulatorPtr {
+    return std::make_shared<FirstSlot<T>>(binding.result, ignores_nulls);
+  });
 }
 
 Signature resolve_collect_list(const Arguments& arguments) {
