@@ -95,7 +95,7 @@ Physical with_results(const Exprs& keys, const Exprs& aggregates, Context& conte
   NamedCalls calls(context);
   Exprs results = to_exprs(to_attributes(keys));
   for (const Expr& named : aggregates) results.push_back(calls.take(named));
-  const Physical plan = make(calls.aliases());
+  Physical plan = make(calls.aliases());
   return calls.aliases() == aggregates ? plan : ProjectExec(results, plan);
 }
 

@@ -129,7 +129,7 @@ class FirstStep {
       const CallRef whole(call.with(AggregateCall.arguments = arguments,
                                     AggregateCall.filter = filters_below ? call->filter : Expr()));
       const CallRef first(first_step(whole));
-      const Expr states = below.take(first);
+      Expr states = below.take(first);
       if (!path_.padded) return states;
       const Expr padded = as_nullable(AttributeRef(states));
       const Expr unmatched = state_of_null_row(first, context);

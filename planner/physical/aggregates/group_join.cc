@@ -17,7 +17,7 @@ constexpr double numbering_cost = 8;
 
 // The column of `side` that has a key's value in every joined row, if there is one.
 Expr column_for(const Expr& key, const Plan& side, const Plan& joined) {
-  const Expr value = without_alias(key);
+  Expr value = without_alias(key);
   const auto* column = value.as(Attribute);
   if (!column || !agreeing_means_identical(column->type)) return {};
   if (output_ids(side).contains(column->id)) return value;
