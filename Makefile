@@ -13,7 +13,7 @@ PREFIX ?= /usr/local
 DEMO := --table sales=examples/rule_plugin/sales.csv -f examples/rule_plugin/demo.sql
 DEMO_PLUGIN := --plugin build/lib/examples/libexample_rule.so
 
-.PHONY: all build configure test demo lint bench function-list install package toolchain clean
+.PHONY: all build configure test demo lint bench function-list rule-catalogue install package toolchain clean
 
 all: configure
 	@cmake --build --preset default -j $(JOBS) --target product
@@ -46,6 +46,9 @@ bench: all
 
 function-list: all
 	@python -m tools.function_list
+
+rule-catalogue: all
+	@python -m tools.rule_catalogue
 
 install: all
 	@cmake --install build --prefix "$(PREFIX)"

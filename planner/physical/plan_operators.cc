@@ -25,6 +25,8 @@ Candidate top_rows(const Ref<LimitKind>& limit, const Ref<SortKind>& sort, Conte
 
 }  // namespace
 
+// PlanBasicOperators: offers the operator for a filter, a projection, a sort, a window and the
+// like.
 GRAFT_RULE_TO(PlanBasicOperators, Candidate, .mandatory = true) {
   GRAFT_CASE((condition, child), Filter(condition, child)) {
     return filter_in_best_order(Conjuncts(condition), child, PlanLater(child),

@@ -70,6 +70,7 @@ Candidate in_source(const Plan& plan, Context& context) {
 
 }  // namespace
 
+// PlanScans: reads a table with no filter pushed into it, or the rows of VALUES.
 GRAFT_RULE_TO(PlanScans, Candidate, .mandatory = true) {
   GRAFT_CASE((scan), scan = Scan.where()) {
     return {ScanExec(scan->relation, scan->ordinals, scan->output, Exprs()),

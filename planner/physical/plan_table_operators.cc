@@ -14,6 +14,8 @@
 
 namespace graft::planner {
 
+// PlanTableOperators: offers the operator for a generator, a sample, or a shared or recursive
+// query.
 GRAFT_RULE_TO(PlanTableOperators, Candidate, .mandatory = true) {
   GRAFT_CASE((node, generator, outer, output, child),
              node = Generate(generator, outer, output, child)) {

@@ -150,6 +150,7 @@ struct Recurse {
 
 }  // namespace
 
+// RunCommonTables: keeps a shared query's rows for its other uses, and runs a recursion by levels.
 GRAFT_RULE_TO(RunCommonTables, Operator, .mandatory = true) {
   GRAFT_CASE((id, columns, child), SharedExec(id, columns, child)) {
     auto& execution = context.get<Execution>();

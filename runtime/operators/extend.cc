@@ -30,6 +30,7 @@ std::vector<Addition> additions_of(const Ref<ExtendExecKind>& extend, Context& c
 
 }  // namespace
 
+// RunExtend: adds columns, each of which may read those before it.
 GRAFT_RULE_TO(RunExtend, Operator, .mandatory = true) {
   GRAFT_CASE((extend), extend = ExtendExec.where()) {
     return [additions = additions_of(extend, context),

@@ -106,6 +106,7 @@ class Generation {
 
 }  // namespace
 
+// RunGenerate: gives a row for each that a generator makes of an input row.
 GRAFT_RULE_TO(RunGenerate, Operator, .mandatory = true) {
   GRAFT_CASE((node), node = GenerateExec.where()) {
     auto& execution = context.get<Execution>();

@@ -47,6 +47,7 @@ std::vector<Batch> cut(std::vector<Batch> batches, uint64_t begin, uint64_t end)
 
 }  // namespace
 
+// RunLimit: skips and counts rows, and stops its input once it has enough.
 GRAFT_RULE_TO(RunLimit, Operator, .mandatory = true) {
   GRAFT_CASE((count, offset, child), LimitExec(count, offset, child)) {
     auto& execution = context.get<Execution>();

@@ -62,6 +62,7 @@ void run_on_all(const Procedure& procedure, const Operator& input, Execution& ex
 
 }  // namespace
 
+// RunMapPartitions: passes each partition through a user's procedure.
 GRAFT_RULE_TO(RunMapPartitions, Operator, .mandatory = true) {
   GRAFT_CASE((procedure, child), MapPartitionsExec(procedure, _, child)) {
     auto& execution = context.get<Execution>();

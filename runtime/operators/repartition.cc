@@ -85,6 +85,7 @@ void give_in_runs(const std::vector<Batch>& batches, size_t count, Execution& ex
 
 }  // namespace
 
+// RunRepartition: deals rows out to a given number of partitions.
 GRAFT_RULE_TO(RunRepartition, Operator, .mandatory = true) {
   GRAFT_CASE((node), node = RepartitionExec.where()) {
     auto& execution = context.get<Execution>();

@@ -43,6 +43,7 @@ struct Sampler {
 
 }  // namespace
 
+// RunTableSample: keeps each row with a given probability.
 GRAFT_RULE_TO(RunTableSample, Operator, .mandatory = true) {
   GRAFT_CASE((fraction, given, child), TableSampleExec(fraction, given, child)) {
     auto& execution = context.get<Execution>();

@@ -98,6 +98,7 @@ Batch evaluate_rows(const Attributes& output, std::span<const Expr> rows, Contex
 
 }  // namespace
 
+// RunScan: reads a relation, or the answer of a source that took over a part of the query.
 GRAFT_RULE_TO(RunScan, Operator, .mandatory = true) {
   GRAFT_CASE((scan), scan = ScanExec.where()) {
     return [scan, &context](Sink sink) { run_scan(*scan, context, sink); };
@@ -109,6 +110,7 @@ GRAFT_RULE_TO(RunScan, Operator, .mandatory = true) {
   };
 }
 
+// RunValues: gives the rows of an inline table.
 GRAFT_RULE_TO(RunValues, Operator, .mandatory = true) {
   GRAFT_CASE((values), values = ValuesExec.where()) {
     return [values, &context](Sink sink) {

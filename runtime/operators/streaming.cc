@@ -25,6 +25,7 @@ Operator project(const Physical& child, const std::vector<Exprs>& lists, Context
 
 }  // namespace
 
+// RunFilter: narrows each batch's selection to the rows that meet the condition.
 GRAFT_RULE_TO(RunFilter, Operator, .mandatory = true) {
   GRAFT_CASE((condition, child), FilterExec(condition, child)) {
     auto& execution = context.get<Execution>();
@@ -39,12 +40,14 @@ GRAFT_RULE_TO(RunFilter, Operator, .mandatory = true) {
   };
 }
 
+// RunProject: computes columns.
 GRAFT_RULE_TO(RunProject, Operator, .mandatory = true) {
   GRAFT_CASE((columns, child), ProjectExec(columns, child)) {
     return project(child, {columns}, context);
   };
 }
 
+// RunExpand: gives each row once for each projection, as grouping sets need.
 GRAFT_RULE_TO(RunExpand, Operator, .mandatory = true) {
   GRAFT_CASE((projections, child), ExpandExec(_, projections, child)) {
     std::vector<Exprs> lists;
@@ -53,6 +56,7 @@ GRAFT_RULE_TO(RunExpand, Operator, .mandatory = true) {
   };
 }
 
+// RunUnion: gives the rows of each input in turn.
 GRAFT_RULE_TO(RunUnion, Operator, .mandatory = true) {
   GRAFT_CASE((children), UnionExec(_, children)) {
     std::vector<Operator> inputs;

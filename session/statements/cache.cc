@@ -41,6 +41,7 @@ Cache cache_of(const Job& job, const TableStore::Found& found) {
 
 }  // namespace
 
+// RunCache: runs CACHE TABLE, UNCACHE TABLE and CLEAR CACHE.
 GRAFT_RULE_TO(RunCache, Outcome, .mandatory = true) {
   GRAFT_CASE((name), CacheTable(name, Plan())) {
     const Job& job = context.get<Job>();

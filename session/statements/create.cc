@@ -54,6 +54,7 @@ Error already_exists(const TableName& name, const TableKey& key) {
           fmt::format("A table or view {} exists already.", quoted_name(name))};
 }
 
+// RunCreate: creates a table or a view.
 GRAFT_RULE_TO(RunCreate, Outcome, .mandatory = true) {
   GRAFT_CASE((name, query, temporary, if_exists), CreateView(name, query, temporary, if_exists)) {
     const Job& job = context.get<Job>();
@@ -77,6 +78,7 @@ GRAFT_RULE_TO(RunCreate, Outcome, .mandatory = true) {
   };
 }
 
+// RunAlter: renames a table or a view, or gives a view another query.
 GRAFT_RULE_TO(RunAlter, Outcome, .mandatory = true) {
   GRAFT_CASE((name, new_name, view), Rename(name, new_name, view)) {
     const TableStore& tables = context.get<Job>().session().tables;
@@ -104,6 +106,7 @@ GRAFT_RULE_TO(RunAlter, Outcome, .mandatory = true) {
   };
 }
 
+// RunDrop: drops a table or a view.
 GRAFT_RULE_TO(RunDrop, Outcome, .mandatory = true) {
   GRAFT_CASE((name, view, if_exists), Drop(name, view, if_exists)) {
     const TableStore& tables = context.get<Job>().session().tables;

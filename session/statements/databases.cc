@@ -30,6 +30,7 @@ void require_droppable(const TableStore& tables, const std::string& database, bo
 
 }  // namespace
 
+// RunDatabase: creates, drops or switches to a database.
 GRAFT_RULE_TO(RunDatabase, Outcome, .mandatory = true) {
   GRAFT_CASE((name, comment, if_exists), CreateDatabase(name, comment, if_exists)) {
     TableStore& tables = context.get<Job>().session().tables;

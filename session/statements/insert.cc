@@ -210,6 +210,7 @@ class Target {
 
 }  // namespace
 
+// RunInsert: adds rows to a table, replaces them, or truncates it.
 GRAFT_RULE_TO(RunInsert, Outcome, .mandatory = true) {
   GRAFT_CASE((insert), insert = Insert.where()) {
     Target target(insert->name, context);

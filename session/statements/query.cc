@@ -6,10 +6,12 @@
 
 namespace graft::statements {
 
+// RunQuery: takes a query through the phases, and collects its rows.
 GRAFT_RULE_TO(RunQuery, Outcome, .mandatory = true) {
   GRAFT_CASE((plan), Query(plan)) { return QueryPlans(context.get<Job>(), plan).collect(); };
 }
 
+// RunExplain: shows a query's plans, or runs it and shows what each operator did.
 GRAFT_RULE_TO(RunExplain, Outcome, .mandatory = true) {
   GRAFT_CASE((mode, plan), Explain(mode, plan)) {
     QueryPlans query(context.get<Job>(), plan);

@@ -8,6 +8,7 @@
 
 namespace graft::statements {
 
+// RunRefresh: makes a table, or the tables under a path, read their source anew.
 GRAFT_RULE_TO(RunRefresh, Outcome, .mandatory = true) {
   GRAFT_CASE((name), RefreshTable(name)) {
     TableStore& tables = context.get<Job>().session().tables;

@@ -17,6 +17,7 @@ Result settings_result(const std::map<std::string, std::string, std::less<>>& se
 
 }  // namespace
 
+// RunSet: sets, shows or resets settings.
 GRAFT_RULE_TO(RunSet, Outcome, .mandatory = true) {
   GRAFT_CASE((key, value), SetSetting(key, value), when(value)) {
     context.get<Job>().session().change_settings(

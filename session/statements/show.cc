@@ -216,6 +216,7 @@ Result describe_column(const Job& job, const TableStore::Found& table, const Exp
 
 }  // namespace
 
+// RunShow: runs the SHOW statements.
 GRAFT_RULE_TO(RunShow, Outcome, .mandatory = true) {
   GRAFT_CASE((show), show = ShowList.where()) { return listed_for(context.get<Job>(), *show); };
   GRAFT_CASE((name), ShowCreateTable(name)) {
@@ -231,6 +232,7 @@ GRAFT_RULE_TO(RunShow, Outcome, .mandatory = true) {
   };
 }
 
+// RunDescribe: describes a table, a query or a database.
 GRAFT_RULE_TO(RunDescribe, Outcome, .mandatory = true) {
   GRAFT_CASE((name, column, extended), DescribeTable(name, column, extended)) {
     const Job& job = context.get<Job>();

@@ -96,6 +96,7 @@ Statement statement_in(const Job& job, const ExecuteImmediateNode& execute) {
 
 }  // namespace
 
+// RunVariable: declares, sets or drops session variables, and runs EXECUTE IMMEDIATE.
 GRAFT_RULE_TO(RunVariable, Outcome, .mandatory = true) {
   GRAFT_CASE((names, initial, replace), DeclareVariables(names, initial, replace)) {
     const Job& job = context.get<Job>();

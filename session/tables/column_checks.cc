@@ -57,6 +57,7 @@ QueryPlans checked_rows(const Job& job, const Exprs& columns, const Plan& rows) 
   return {job, Stage::physical, ColumnCheckExec(schema_of(columns), limits, plan)};
 }
 
+// RunColumnCheck: fails on a row that does not fit the columns of the table that it is written to.
 GRAFT_RULE_TO(RunColumnCheck, Operator, .mandatory = true) {
   GRAFT_CASE((schema, limits, child), ColumnCheckExec(schema, limits, child)) {
     return [schema, limits, input = context.get<Execution>().prepare(child)](Sink sink) {
