@@ -38,6 +38,7 @@ GRAFT_PLUGIN(module) {
                      SimplifyMarkJoins(),
                      PushFilters(),
                      PruneGroupingSets(),
+                     SplitSharedQueries(),
                      SimplifySingleJoins(),
                      SimplifyUnmatchedJoins(),
                      EliminateOuterJoins(),

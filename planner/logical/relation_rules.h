@@ -9,6 +9,7 @@ namespace graft::optimizer {
 Rule InlineLateralGenerators();
 Rule HoistMapReads();
 Rule InlineSharedQueries();
+Rule SplitSharedQueries();
 Rule NarrowSharedQueries();
 Rule ShareInvariants();
 Rule ShareSubplans();

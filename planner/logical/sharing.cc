@@ -83,6 +83,44 @@ std::map<uint32_t, Demand> demands_in(const Plan& plan) {
   return demands;
 }
 
+bool is_union(Plan plan) {
+  while (plan.is(Project)) plan = plan.as(Project)->child;
+  return plan.is(Union);
+}
+
+// The shared unions whose uses all require one column to equal a constant, and not all the same.
+ColumnSet sliced_queries(const Plan& plan) {
+  struct Slices {
+    size_t uses = 0;
+    std::map<size_t, Exprs> values;  // by column
+  };
+  std::map<uint32_t, Slices> queries;
+  const auto visit = [&](const Tree& node) {
+    if (const auto* use = node.as(Shared)) ++queries[use->id].uses;
+    const auto* filter = node.as(Filter);
+    const auto* use = filter ? filter->child.as(Shared) : nullptr;
+    if (!use || !deterministic(use->child) || !is_union(use->child)) return Next::descend;
+    std::map<size_t, Expr> values;
+    for (const Expr& conjunct : conjuncts(filter->condition)) {
+      const auto* equal = conjunct.as(EqualTo);
+      if (!equal || !equal->right.is(Literal)) continue;
+      const auto column = std::ranges::find(use->columns, equal->left);
+      if (column != use->columns.end()) values[column - use->columns.begin()] = equal->right;
+    }
+    for (const auto& [column, value] : values) queries[use->id].values[column].push_back(value);
+    return Next::descend;
+  };
+  walk(plan, visit, kind_of(Shared).bit);
+
+  ColumnSet sliced;
+  for (const auto& [id, slices] : queries) {
+    for (const auto& [column, values] : slices.values) {
+      if (values.size() == slices.uses && without_repeats(values).size() > 1) sliced.insert(id);
+    }
+  }
+  return sliced;
+}
+
 // The largest parts of a recursion's step that summarize the same rows at every level.
 Plan with_invariants_shared(const Plan& step) {
   absl::flat_hash_set<const Node*> invariants;
@@ -105,7 +143,7 @@ Plan with_invariants_shared(const Plan& step) {
 // InlineSharedQueries: a WITH query is put in at each use, where filters and limits can reach it.
 //   WITH w AS (FROM t JOIN u USING (k)) FROM w a, w b WHERE a.k = 1   =>   two joins, one filtered
 // Not one that calls rand(), whose uses must agree, nor one that aggregates, which is costly,
-// unless it can fail.
+// unless it can fail: then ShareSubplans decides, once the filters are in.
 GRAFT_RULE(InlineSharedQueries, .scope = Scope::enter_nested, .mandatory = true) {
   GRAFT_CASE((columns, child), Shared(_, columns, child),
              when(deterministic(child) && (!summarizes(child) || may_need_guards(child)))) {
@@ -113,9 +151,25 @@ GRAFT_RULE(InlineSharedQueries, .scope = Scope::enter_nested, .mandatory = true)
   };
 }
 
+// SplitSharedQueries: uses that each want another slice of a shared union compute their own.
+//   WITH w AS (SELECT 1 AS y, ... UNION ALL SELECT 2, ...) FROM w a, w b WHERE a.y = 1 AND b.y = 2
+//     =>   one input of the union at each use, where join filters reach it
+// Not one that calls rand(). What the copies still have in common, ShareSubplans finds again.
+GRAFT_RULE(SplitSharedQueries, .order = Order::root_only) {
+  GRAFT_CASE((plan), plan = any<Plan>(), when(plan.may_contain(Shared))) {
+    const ColumnSet sliced = sliced_queries(plan);
+    if (sliced.empty()) return {};
+    return plan.transform(GRAFT_CASES {
+      GRAFT_CASE((id, columns, child), Shared(id, columns, child), when(sliced.contains(id))) {
+        return projected(child, columns);
+      };
+    });
+  };
+}
+
 // NarrowSharedQueries: a shared query computes only the columns and rows that some use wants.
-//   WITH w AS (...) FROM w a, w b WHERE a.y = 1 AND b.y = 2   =>   WITH w AS (... WHERE y IN (1,
-//   2))
+//   WITH w AS (...) FROM w a, w b WHERE a.y < 1 AND b.y > 2
+//     =>   WITH w AS (... WHERE y < 1 OR y > 2) FROM w a, w b WHERE a.y < 1 AND b.y > 2
 // No filter goes in if one use has none. A query with one use left is put in there.
 GRAFT_RULE(NarrowSharedQueries, .order = Order::root_only) {
   GRAFT_CASE((plan), plan = any<Plan>(), when(plan.may_contain(Shared))) {

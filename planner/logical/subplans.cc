@@ -86,8 +86,10 @@ std::vector<Plans> similar_parts(const Plan& root) {
 
 // Whether one pass for the rows of all uses beats a pass for each. It does where reading is dear.
 // Over memory, a filter costs less than a FILTER on each call, so only a join is worth saving. A
-// database runs each filter best by itself.
+// database runs each filter best by itself, and each DISTINCT call would copy the rows of all.
 bool pays_to_merge_filters(const Plan& part) {
+  const auto calls = collect(part, AggregateCall);
+  if (std::ranges::any_of(calls, [](const auto& call) { return call->distinct; })) return false;
   bool reads_files = false;
   for (const auto& scan : collect(part, Scan)) {
     if (scan->relation->takes_over()) return false;
@@ -102,51 +104,56 @@ class Sharer {
   explicit Sharer(Context& context) : context_(context) {}
 
   Plan shared(const Plan& root) {
-    for (Plans& parts : similar_parts(root)) {
+    for (const Plans& parts : similar_parts(root)) {
       if (parts.size() < 2) continue;
       if (pays_to_merge_filters(parts[0])) share_among(parts, Filters::any);
       share_among(parts, Filters::same);
     }
     if (uses_.empty()) return {};
-    return with_exact_nullability(PruneColumns()(root.transform_down(GRAFT_CASES {
+    return root.transform_down(GRAFT_CASES {
       GRAFT_CASE((part), part = any<Plan>(), when(uses_.contains(part.node()))) {
         return uses_.extract(part.node()).mapped();
       };
-    })));
+    });
   }
 
  private:
   struct Group {
     Plans parts;
-    std::optional<Fusion> pair{};
+    std::optional<Fusion> fusion{};
   };
 
-  void share_among(const Plans& parts, Filters filters) {
+  void share_among(Plans parts, Filters filters) {
+    std::erase_if(parts, [&](const Plan& part) { return covered_.contains(part.node()); });
+    if (parts.size() > 2 && parts.size() <= most_uses) {
+      if (const auto all = fuse(parts, filters, context_)) return share(parts, *all);
+    }
     std::vector<Group> groups;
     for (const Plan& part : parts) {
-      if (covered_.contains(part.node())) continue;
       const auto takes_it = [&](Group& group) {
         if (group.parts.size() == most_uses) return false;
         auto pair = fuse({group.parts[0], part}, filters, context_);
         if (!pair) return false;
         group.parts.push_back(part);
-        group.pair = std::move(pair);
+        group.fusion = std::move(pair);
         return true;
       };
       const auto open = std::span(groups).last(std::min(groups.size(), most_open_groups));
       if (std::ranges::none_of(open, takes_it)) groups.push_back({{part}});
     }
     for (Group& group : groups) {
-      if (group.parts.size() > 2) group.pair = fuse(group.parts, filters, context_);
-      if (group.pair) share(group.parts, *group.pair);
+      if (group.parts.size() > 2) group.fusion = fuse(group.parts, filters, context_);
+      if (group.fusion) share(group.parts, *group.fusion);
     }
   }
 
   void share(const Plans& parts, const Fusion& fusion) {
     const uint32_t id = context_.fresh_id();
+    Plan fused = with_exact_nullability(PruneColumns()(fusion.plan));
+    if (const Plan inner = Sharer(context_).shared(fused)) fused = inner;
     for (size_t i = 0; i < parts.size(); ++i) {
       // Even the first use gets a copy: the fused plan has ids of all the parts.
-      const auto [copy, renamed] = fresh_copy(fusion.plan, context_);
+      const auto [copy, renamed] = fresh_copy(fused, context_);
       const auto& [columns, conditions] = fusion.members[i];
       const Plan rows =
           filtered(Shared(id, columns_of(copy), copy), substituted(conditions, renamed));

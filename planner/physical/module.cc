@@ -12,7 +12,7 @@ GRAFT_PLUGIN(module) {
   // ChoosePlan runs the on-demand batches, so that they share one Estimator.
   module.phase(phases::planning,
                {{"Estimates", on_demand, {EstimateNodes()}},
-                {std::string(join_order_batch), on_demand, {OrderJoins()}},
+                {std::string(join_order_batch), on_demand, {InlineForJoinFilters(), OrderJoins()}},
                 {"Strategies",
                  on_demand,
                  {PushQueriesIntoSources(), PushFiltersIntoSources(), PlanScans(), PlanTopRows(),

@@ -12,6 +12,7 @@ namespace graft::planner {
 inline constexpr std::string_view join_order_batch = "Join order";
 inline constexpr std::string_view join_filters_batch = "Join filters";
 
+Rule InlineForJoinFilters();
 Rule OrderJoins();
 Rule PlanScans();
 Rule PushFiltersIntoSources();

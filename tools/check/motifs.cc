@@ -27,9 +27,10 @@ class Motifs {
 
   Term any() {
     constexpr std::array makers{
-        &Motifs::repeated,       &Motifs::totals,       &Motifs::joined_back,
-        &Motifs::join_on_key,    &Motifs::grouped_join, &Motifs::grouped_join,
-        &Motifs::top_of_windows, &Motifs::rollup,       &Motifs::repeated_call};
+        &Motifs::repeated,        &Motifs::totals,       &Motifs::joined_back,
+        &Motifs::join_on_key,     &Motifs::grouped_join, &Motifs::grouped_join,
+        &Motifs::top_of_windows,  &Motifs::rollup,       &Motifs::slices,
+        &Motifs::narrowly_joined, &Motifs::repeated_call};
     return (this->*random_.pick(makers))();
   }
 
@@ -71,6 +72,26 @@ class Motifs {
     Term second = perhaps_filtered(part);
     if (random_.percent(50)) return join(first, second, key, key);
     return {.role = Role::set_operation, .text = "UNION ALL", .inputs = {first, second}};
+  }
+
+  // A WITH query that is a union, of which each use wants the rows with one value.
+  Term slices() {
+    const Term key = expressions_.column(TypeId::integer);
+    const auto slice = [&] {
+      return test("($0 = $1)", {key, literal(expressions_.value(key.type))});
+    };
+    const Term both{.role = Role::set_operation,
+                    .text = "UNION ALL",
+                    .inputs = {grouped({key}, rows()), grouped({key}, rows())}};
+    return {.role = Role::common_table, .parts = {slice(), slice()}, .inputs = {both}};
+  }
+
+  // The same groups twice, each time joined to another table.
+  Term narrowly_joined() {
+    const Term key = column();
+    const Term groups = grouped({key}, input_(0));
+    const auto use = [&] { return join(groups, perhaps_filtered(input_(0)), key, key); };
+    return {.role = Role::set_operation, .text = "UNION ALL", .inputs = {use(), use()}};
   }
 
   // Aggregates of one input under different filters: cross-joined, or as subqueries.
