@@ -44,13 +44,16 @@ constexpr CivilDate civil_date(int64_t days) {
   const uint64_t quarter_days = 4 * static_cast<uint64_t>(days + days_ahead) + 3;
   const uint64_t century = quarter_days / days_per_era;
   const auto in_century = static_cast<uint32_t>(quarter_days % days_per_era) | 3;
-  const uint32_t year = in_century / days_per_four_years;
-  const uint32_t in_year = in_century % days_per_four_years / 4;
-  const uint32_t month = (5 * in_year + 2) / 153;  // five months from March have 153 days
-  const bool winter = in_year >= 306;
-  return {static_cast<int64_t>(100 * century + year) - 400 * eras_ahead + (winter ? 1 : 0),
-          static_cast<int32_t>(winter ? month - 9 : month + 3),
-          static_cast<int32_t>(in_year - (153 * month + 2) / 5 + 1)};
+  // After Neri and Schneider: one product holds both a quotient and its remainder.
+  constexpr uint32_t per_quarter_day = 2'939'745;  // 2^32 / days_per_four_years
+  constexpr uint32_t per_day = 2141;               // 2^16 * 5 / 153: five months have 153 days
+  const uint64_t years = uint64_t{in_century} * per_quarter_day;
+  const uint32_t in_year = static_cast<uint32_t>(years) / (4 * per_quarter_day);
+  const uint32_t months = in_year * per_day + 197'913;  // March is 3
+  const uint32_t winter = in_year >= 306 ? 1 : 0;
+  return {static_cast<int64_t>(100 * century + (years >> 32) + winter) - 400 * eras_ahead,
+          static_cast<int32_t>((months >> 16) - 12 * winter),
+          static_cast<int32_t>((months & 0xFFFF) / per_day + 1)};
 }
 
 // The year is within four billion of 0. Month 13 is the next January.
@@ -64,8 +67,8 @@ constexpr int64_t days_since_epoch(CivilDate date) {
 }
 
 constexpr int32_t days_in_month(int64_t year, int32_t month) {
-  return static_cast<int32_t>(days_since_epoch({year, month + 1, 1}) -
-                              days_since_epoch({year, month, 1}));
+  const int32_t leap = (year & (year % 25 == 0 ? 15 : 3)) == 0 ? 1 : 0;
+  return month == 2 ? 28 + leap : 30 + ((month + month / 8) & 1);
 }
 
 constexpr bool is_valid(CivilDate date) {

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "graft/algebra/data/slots.h"
+#include "graft/algebra/data/string_slot.h"
 #include "graft/trees/error.h"
 
 namespace graft {
@@ -130,7 +131,7 @@ void ColumnBuilder::append_string(std::string_view text) {
   if (text.size() > StringRef::max_size) {
     throw Error("EXCEED_LIMIT_LENGTH", "A string has more than 2,147,483,647 bytes.");
   }
-  state_->add(state_->strings.copy(text));
+  state_->add(copied_slot(text, state_->strings));
 }
 
 void ColumnBuilder::close_row() {

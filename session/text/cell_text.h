@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "graft/algebra/data/slot_text.h"
 #include "graft/session/result.h"
 
 namespace graft {
@@ -22,7 +23,7 @@ class CellText {
  private:
   absl::TimeZone zone_;
   std::string text_;
-  char digits_[24] = {};
+  TextRoom room_{};
 };
 
 // Calls `visit(columns, row)` for each row, with plain columns.

@@ -49,11 +49,14 @@ class Cursor {
   }
   // `most` is 18 or less.
   std::optional<int64_t> number(size_t fewest, size_t most) {
-    const std::string_view run = digits();
-    if (run.size() < fewest || run.size() > most) return std::nullopt;
-    int64_t value = 0;
-    for (const char digit : run) value = value * 10 + (digit - '0');
-    return value;
+    uint64_t value = 0;
+    size_t count = 0;
+    for (; count < rest_.size() && absl::ascii_isdigit(rest_[count]); ++count) {
+      value = value * 10 + (rest_[count] - '0');
+    }
+    rest_.remove_prefix(count);
+    if (count < fewest || count > most) return std::nullopt;
+    return static_cast<int64_t>(value);
   }
 
  private:

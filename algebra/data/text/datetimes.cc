@@ -2,30 +2,43 @@
 
 #include <absl/time/civil_time.h>
 #include <absl/time/clock.h>
-#include <fmt/format.h>
 
 #include <cstdlib>
 #include <utility>
 
+#include "graft/algebra/data/slot_text.h"
 #include "graft/algebra/data/text.h"
 #include "graft/algebra/data/text/clock.h"
 #include "graft/algebra/data/text/cursor.h"
+#include "graft/algebra/data/text/digits.h"
+#include "graft/algebra/data/zone_offsets.h"
 
 namespace graft {
 namespace {
 
 using detail::Cursor;
+using detail::write_two_digits;
 
-constexpr absl::CivilDay epoch(1970, 1, 1);
+constexpr int64_t seconds_per_day = micros_per_day / micros_per_second;
 
-std::string format_day(absl::CivilDay day) {
-  const char* sign = day.year() > 9999 ? "+" : "";
-  if (day.year() < 0) sign = "-";
-  return fmt::format("{}{:04}-{:02}-{:02}", sign, std::abs(day.year()), day.month(), day.day());
+char* write_local_time(char* out, int64_t microseconds, int32_t offset) {
+  const int64_t seconds = floor_divide(microseconds, micros_per_second) + offset;
+  const auto time = static_cast<uint32_t>(floor_modulo(seconds, seconds_per_day));
+  out = write_date(out, floor_divide(seconds, seconds_per_day));
+  *out = ' ';
+  *write_two_digits(out + 1, time / 3600) = ':';
+  *write_two_digits(out + 4, time / 60 % 60) = ':';
+  out = write_two_digits(out + 7, time % 60);
+  const int64_t fraction = floor_modulo(microseconds, micros_per_second);
+  if (fraction == 0) return out;
+  *out = '.';
+  out = detail::write_digits(out + 1, fraction, 6);
+  while (out[-1] == '0') --out;
+  return out;
 }
 
 // `yyyy[-m[-d]]`. Only a complete date may have anything after it.
-std::optional<absl::CivilDay> read_day(Cursor& cursor) {
+std::optional<int64_t> read_day(Cursor& cursor) {
   const bool negative = cursor.negative();
   const auto year = cursor.number(4, 7);
   const auto next = [&]() -> std::optional<int64_t> {
@@ -35,13 +48,13 @@ std::optional<absl::CivilDay> read_day(Cursor& cursor) {
   const auto month = next();
   const auto day = next();
   if (!year || !month || !day) return std::nullopt;
-  const absl::CivilDay civil(negative ? -*year : *year, *month, *day);
-  if (civil.month() != *month || civil.day() != *day) return std::nullopt;
-  return civil;
+  const CivilDate date{negative ? -*year : *year, static_cast<int32_t>(*month),
+                       static_cast<int32_t>(*day)};
+  return is_valid(date) ? std::optional(days_since_epoch(date)) : std::nullopt;
 }
 
 struct WrittenTimestamp {
-  std::optional<absl::CivilDay> day;  // none for a bare time of day
+  std::optional<int64_t> day;  // none for a bare time of day
   int64_t second_of_day = 0;
   int64_t micros = 0;
   std::optional<absl::TimeZone> zone;
@@ -78,32 +91,50 @@ std::optional<WrittenTimestamp> read_timestamp(std::string_view text) {
 }
 
 std::optional<int64_t> to_micros(const WrittenTimestamp& written, absl::TimeZone zone) {
-  const absl::CivilDay day = written.day ? *written.day : absl::ToCivilDay(absl::Now(), zone);
-  // Where the clocks change, the offset from before the change applies.
-  const absl::Time time = zone.At(absl::CivilSecond(day) + written.second_of_day).pre;
-  const Int128 micros = Int128{absl::ToUnixSeconds(time)} * micros_per_second + written.micros;
+  const int64_t day =
+      written.day ? *written.day : absl::ToCivilDay(absl::Now(), zone) - absl::CivilDay(1970);
+  const int64_t local = day * seconds_per_day + written.second_of_day;
+  const Int128 micros =
+      Int128{local - offset_of_local(zone, local)} * micros_per_second + written.micros;
   if (micros < INT64_MIN || micros > INT64_MAX) return std::nullopt;
   return static_cast<int64_t>(micros);
 }
 
 }  // namespace
 
-std::string format_date(int32_t days) { return format_day(epoch + days); }
+char* write_date(char* out, int64_t days) {
+  const CivilDate date = civil_date(days);
+  if (date.year > 9999) *out++ = '+';
+  out = detail::write_signed(out, date.year, 4);
+  *out = '-';
+  *write_two_digits(out + 1, date.month) = '-';
+  return write_two_digits(out + 4, date.day);
+}
+
+char* write_timestamp(char* out, int64_t microseconds, absl::TimeZone zone) {
+  return write_local_time(out, microseconds,
+                          offset_at(zone, floor_divide(microseconds, micros_per_second)));
+}
+
+char* write_timestamp_ntz(char* out, int64_t microseconds) {
+  return write_local_time(out, microseconds, 0);
+}
+
+std::string format_date(int32_t days) {
+  TextRoom room;
+  return {room.data(), write_date(room.data(), days)};
+}
 
 std::string format_timestamp(int64_t microseconds, absl::TimeZone zone) {
-  const auto [civil, subsecond, offset, is_dst, abbreviation] =
-      zone.At(absl::FromUnixMicros(microseconds));
-  return fmt::format("{} {:02}:{:02}:{:02}{}", format_day(absl::CivilDay(civil)), civil.hour(),
-                     civil.minute(), civil.second(),
-                     detail::format_fraction(absl::ToInt64Microseconds(subsecond)));
+  TextRoom room;
+  return {room.data(), write_timestamp(room.data(), microseconds, zone)};
 }
 
 std::optional<int32_t> parse_date(std::string_view text) {
   Cursor cursor(text);
   const auto day = read_day(cursor);
   if (!day || !(cursor.at_end() || cursor.skip(' ') || cursor.skip('T'))) return std::nullopt;
-  const int64_t days = *day - epoch;
-  return std::in_range<int32_t>(days) ? std::optional(static_cast<int32_t>(days)) : std::nullopt;
+  return std::in_range<int32_t>(*day) ? std::optional(static_cast<int32_t>(*day)) : std::nullopt;
 }
 
 std::optional<int64_t> parse_timestamp(std::string_view text, absl::TimeZone zone) {

@@ -11,6 +11,7 @@
 #include "graft/algebra/data/datetime_pattern.h"
 #include "graft/algebra/data/text.h"
 #include "graft/algebra/data/text/calendar_names.h"
+#include "graft/algebra/data/zone_offsets.h"
 
 namespace graft {
 namespace {
@@ -65,8 +66,8 @@ class Reader {
     if (heed_text && zone_) zone = *zone_;
     if (heed_text && offset_) {
       seconds -= *offset_;
-    } else if (zone != absl::UTCTimeZone()) {
-      seconds = absl::ToUnixSeconds(zone.At(absl::CivilSecond(1970) + seconds).pre);
+    } else {
+      seconds -= offset_of_local(zone, seconds);
     }
     const Int128 micros = Int128{seconds} * micros_per_second + nanos_.value_or(0) / 1000;
     if (micros < INT64_MIN || micros > INT64_MAX) return std::nullopt;
@@ -79,15 +80,22 @@ class Reader {
       if (items[i].letter == '[') {
         if (Reader attempt = *this; attempt.read(items, i + 1, items[i].end)) *this = attempt;
         i = items[i].end;
-      } else if (!(items[i].most > 0 ? read_number(items[i]) : read_words(items[i]))) {
+      } else if (!read(items[i])) {
         return false;
       }
     }
     return true;
   }
 
+  [[gnu::always_inline]] bool read(const PatternItem& item) {
+    if (item.most > 0) return read_number(item);
+    if (item.letter != 0) return read_words(item);
+    return item.text.size() == 1 ? skip(item.text[0]) : skip(item.text);
+  }
+
   bool skip(char c) {
-    if (rest_.empty() || absl::ascii_tolower(rest_[0]) != absl::ascii_tolower(c)) return false;
+    if (rest_.empty()) return false;
+    if (rest_[0] != c && absl::ascii_tolower(rest_[0]) != absl::ascii_tolower(c)) return false;
     rest_.remove_prefix(1);
     return true;
   }
@@ -107,12 +115,23 @@ class Reader {
   }
   int64_t take_digits(int count) {
     int64_t value = 0;
-    for (const char digit : rest_.substr(0, count)) value = value * 10 + (digit - '0');
+    for (int i = 0; i < count; ++i) value = value * 10 + (rest_[i] - '0');
     rest_.remove_prefix(count);
     return value;
   }
 
-  bool read_number(const PatternItem& item) {
+  [[gnu::always_inline]] bool read_number(const PatternItem& item) {
+    if (item.fewest == 2 && item.most == 2 && item.letter != 'y' && item.letter != 'S') {
+      if (rest_.size() < 2) return false;
+      const auto tens = static_cast<uint8_t>(rest_[0] - '0');
+      const auto ones = static_cast<uint8_t>(rest_[1] - '0');
+      rest_.remove_prefix(2);
+      return tens < 10 && ones < 10 && store(item.letter, tens * 10 + ones);
+    }
+    return read_any_number(item);
+  }
+
+  bool read_any_number(const PatternItem& item) {
     // A year that outgrows four or more letters has a plus sign.
     const bool padded_year = item.letter == 'y' && item.count >= 4;
     const bool negative = item.letter == 'y' && item.count != 2 && skip('-');
@@ -130,7 +149,7 @@ class Reader {
     return store(item.letter, negative ? -value : value);
   }
 
-  bool store(char letter, int64_t value) {
+  [[gnu::always_inline]] bool store(char letter, int64_t value) {
     const auto within = [value](int64_t low, int64_t high) {
       return value >= low && value <= high;
     };
@@ -159,11 +178,9 @@ class Reader {
     }
   }
 
-  bool read_words(const PatternItem& item) {
+  [[gnu::noinline]] bool read_words(const PatternItem& item) {
     const bool full = item.count == 4;
     switch (item.letter) {
-      case 0:
-        return item.text.size() == 1 ? skip(item.text[0]) : skip(item.text);
       case 'G':
         if (skip(full ? "Before Christ" : "BC")) return era_.set(0);
         return skip(full ? "Anno Domini" : "AD") && era_.set(1);

@@ -5,11 +5,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "graft/algebra/data/calendar.h"
 #include "graft/algebra/data/datetime_pattern.h"
 #include "graft/algebra/data/text/calendar_names.h"
+#include "graft/algebra/data/text/digits.h"
+#include "graft/algebra/data/zone_offsets.h"
 #include "graft/trees/error.h"
 
 namespace graft {
@@ -22,36 +25,26 @@ struct Moment {
   int64_t micros_of_day = 0;
   absl::TimeZone zone = absl::UTCTimeZone();
   int offset = 0;  // in seconds
-  std::string_view abbreviation = "UTC";
+  int64_t instant = 0;
   CivilDate date = civil_date(days);
 };
 
-void write_number(int64_t value, int width, std::string& out) {
-  if (width == 2 && value >= 0 && value < 100) {
-    out += static_cast<char>('0' + value / 10);
-    out += static_cast<char>('0' + value % 10);
-    return;
+char* write_year(char* out, int64_t year, int count) {
+  if (count == 2) return detail::write_two_digits(out, std::abs(year) % 100);
+  if (count >= 4 && year > 9999 && std::cmp_greater(fmt::format_int(year).size(), count)) {
+    *out++ = '+';
   }
-  if (value < 0) out += '-';
-  const fmt::format_int digits(std::abs(value));
-  if (std::cmp_less(digits.size(), width)) out.append(width - digits.size(), '0');
-  out.append(digits.data(), digits.size());
-}
-
-void write_year(int64_t year, int count, std::string& out) {
-  if (count == 2) return write_number(std::abs(year) % 100, 2, out);
-  if (count >= 4 && year > 0 && std::cmp_greater(fmt::format_int(year).size(), count)) out += '+';
-  write_number(year, count, out);
+  return detail::write_signed(out, year, count);
 }
 
 // `form` is the count of `x`: +08[30], +0800, +08:00, +0800[15] or +08:00[:15].
 void write_offset(int offset, int form, std::string& out) {
   const int seconds = std::abs(offset);
   out += offset < 0 ? '-' : '+';
-  write_number(seconds / 3600, 2, out);
+  out += fmt::format("{:02}", seconds / 3600);
   const auto write_part = [&](int part) {
     if (form == 3 || form == 5) out += ':';
-    write_number(part, 2, out);
+    out += fmt::format("{:02}", part);
   };
   if (form > 1 || seconds / 60 % 60 != 0) write_part(seconds / 60 % 60);
   if (form > 3 && seconds % 60 != 0) write_part(seconds % 60);
@@ -77,8 +70,8 @@ void write_zone_id(const Moment& moment, std::string& out) {
 
 void write_zone_name(const Moment& moment, bool full, std::string& out) {
   if (is_fixed(moment.zone)) return write_zone_id(moment, out);
-  absl::TimeZone::CivilInfo named = {.offset = moment.offset};
-  std::string_view abbreviation = moment.abbreviation;
+  absl::TimeZone::CivilInfo named = moment.zone.At(absl::FromUnixMicros(moment.instant));
+  std::string_view abbreviation = named.zone_abbr;
   // Before there was a standard time, a zone goes by the name of the one that it got.
   if (abbreviation == "LMT") {
     named = moment.zone.At(absl::UnixEpoch());
@@ -100,7 +93,7 @@ void write_zone_name(const Moment& moment, bool full, std::string& out) {
   out += name->full;
 }
 
-int64_t number_of(char letter, const Moment& moment) {
+[[gnu::always_inline]] inline int64_t number_of(char letter, const Moment& moment) {
   const int64_t hour = moment.micros_of_day / micros_per_hour;
   switch (letter) {
     case 'M':
@@ -150,64 +143,77 @@ std::string_view name_of(char letter, bool full, const Moment& moment) {
   }
 }
 
-void write(const std::vector<PatternItem>& items, const Moment& moment, std::string& out) {
-  for (const PatternItem& item : items) {
-    const int count = item.count;
-    switch (item.letter) {
-      case 0:
-        for (const char c : item.text) out += c;
-        break;
-      case '[':
-      case ']':
-        break;
-      case 'y': {
-        const int64_t year = moment.date.year;
-        const bool before_era = year <= 0 && std::ranges::count(items, 'G', &PatternItem::letter);
-        write_year(before_era ? 1 - year : year, count, out);
-        break;
+// Text, names and zones.
+void write_words(const PatternItem& item, const Moment& moment, std::string& out) {
+  const int count = item.count;
+  switch (item.letter) {
+    case 0:
+      out += item.text;
+      break;
+    case '[':
+    case ']':
+      break;
+    case 'V':
+      return write_zone_id(moment, out);
+    case 'z':
+      return write_zone_name(moment, count == 4, out);
+    case 'O':
+    case 'X':
+    case 'x':
+    case 'Z':
+      if (item.letter == 'O' || (item.letter == 'Z' && count == 4)) {
+        write_gmt_offset(moment.offset, count == 4, out);
+      } else if (moment.offset == 0 && item.letter != 'x' && (item.letter == 'X' || count == 5)) {
+        out += 'Z';
+      } else {
+        write_offset(moment.offset, item.letter == 'Z' && count < 4 ? 2 : count, out);
       }
-      case 'S':
-        write_number(moment.micros_of_day % micros_per_second * 1000, 9, out);
-        out.resize(out.size() - 9 + count);
-        break;
-      case 'V':
-        write_zone_id(moment, out);
-        break;
-      case 'z':
-        write_zone_name(moment, count == 4, out);
-        break;
-      case 'O':
-      case 'X':
-      case 'x':
-      case 'Z':
-        if (item.letter == 'O' || (item.letter == 'Z' && count == 4)) {
-          write_gmt_offset(moment.offset, count == 4, out);
-        } else if (moment.offset == 0 && item.letter != 'x' && (item.letter == 'X' || count == 5)) {
-          out += 'Z';
-        } else {
-          write_offset(moment.offset, item.letter == 'Z' && count < 4 ? 2 : count, out);
-        }
-        break;
-      default:
-        if (item.most > 0) {
-          write_number(number_of(item.letter, moment), count, out);
-        } else {
-          out += name_of(item.letter, count == 4, moment);
-        }
+      break;
+    default:
+      out += name_of(item.letter, count == 4, moment);
+  }
+}
+
+void write(const std::vector<PatternItem>& items, const Moment& moment, std::string& out) {
+  // Numbers and separators gather here, where a byte costs less than in a string.
+  constexpr ptrdiff_t longest_number = 40;
+  std::array<char, 2 * longest_number> room;
+  char* end = room.data();
+  const auto flush = [&] {
+    out.append(room.data(), std::exchange(end, room.data()) - room.data());
+  };
+  for (const PatternItem& item : items) {
+    if (end - room.data() > longest_number) flush();
+    if (item.letter == 0 && item.text.size() == 1) {
+      *end++ = item.text[0];
+    } else if (item.letter == 'y') {
+      const int64_t year = moment.date.year;
+      const bool before_era = year <= 0 && std::ranges::count(items, 'G', &PatternItem::letter);
+      end = write_year(end, before_era ? 1 - year : year, item.count);
+    } else if (item.letter == 'S') {
+      detail::write_digits(end, moment.micros_of_day % micros_per_second * 1000, 9);
+      end += item.count;
+    } else if (item.most > 0) {
+      const int64_t number = number_of(item.letter, moment);
+      end = item.count == 2 && number < 100 ? detail::write_two_digits(end, number)
+                                            : detail::write_digits(end, number, item.count);
+    } else {
+      flush();
+      write_words(item, moment, out);
     }
   }
+  flush();
 }
 
 }  // namespace
 
 void DatetimePattern::format_timestamp(int64_t micros, absl::TimeZone zone,
                                        std::string& out) const {
-  absl::TimeZone::CivilInfo info = {.offset = 0, .zone_abbr = "UTC"};
-  if (zone != absl::UTCTimeZone()) info = zone.At(absl::FromUnixMicros(micros));
-  const int64_t time = floor_modulo(micros, micros_per_day) + info.offset * micros_per_second;
+  const int32_t offset = offset_at(zone, floor_divide(micros, micros_per_second));
+  const int64_t time = floor_modulo(micros, micros_per_day) + offset * micros_per_second;
   write(items_,
-        {int64_t{day_of(micros)} + day_of(time), floor_modulo(time, micros_per_day), zone,
-         info.offset, info.zone_abbr},
+        {int64_t{day_of(micros)} + day_of(time), floor_modulo(time, micros_per_day), zone, offset,
+         micros},
         out);
 }
 

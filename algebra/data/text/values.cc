@@ -6,8 +6,10 @@
 #include <algorithm>
 
 #include "graft/algebra/data/calendar_interval.h"
+#include "graft/algebra/data/slot_text.h"
 #include "graft/algebra/data/text.h"
 #include "graft/algebra/data/text/clock.h"
+#include "graft/algebra/data/text/digits.h"
 #include "graft/algebra/user_types/casts.h"
 
 namespace graft {
@@ -64,23 +66,17 @@ std::string cast_text(const Value& value, absl::TimeZone zone) {
       return format_real(static_cast<float>(value.real()));
     case TypeId::float64:
       return format_real(value.real());
-    case TypeId::decimal:
-      return format_decimal(value.wide(), type.scale());
     case TypeId::string:
     case TypeId::binary:
       if (!is_calendar_interval(type)) return value.bytes();
       return to_string(CalendarInterval::from_bytes(value.bytes()));
-    case TypeId::date:
-      return format_date(static_cast<int32_t>(value.integer()));
-    case TypeId::timestamp:
-      return format_timestamp(value.integer(), zone);
-    case TypeId::timestamp_ntz:
-      return format_timestamp(value.integer(), absl::UTCTimeZone());
     case TypeId::year_month_interval:
     case TypeId::day_time_interval:
       return detail::interval_literal(value.integer(), type);
     default:
-      return type.is_nested() ? cast_nested(value, zone) : std::to_string(value.integer());
+      if (type.is_nested()) return cast_nested(value, zone);
+      TextRoom room;
+      return {room.data(), write_stored(room.data(), value.wide(), type, zone)};
   }
 }
 
@@ -92,41 +88,62 @@ std::string display_text(const Value& value, absl::TimeZone zone) {
   return cast_text(value, zone);
 }
 
+bool can_write_stored(DataType type) {
+  return (type.is_integral() || type.is(TypeId::decimal) || type.is_datetime()) &&
+         type.user_name().empty();
+}
+
+char* write_stored(char* out, Int128 stored, DataType type, absl::TimeZone zone) {
+  const auto narrow = static_cast<int64_t>(stored);
+  switch (type.id()) {
+    case TypeId::decimal:
+      return write_decimal(out, stored, type.scale());
+    case TypeId::date:
+      return write_date(out, narrow);
+    case TypeId::timestamp:
+      return write_timestamp(out, narrow, zone);
+    case TypeId::timestamp_ntz:
+      return write_timestamp_ntz(out, narrow);
+    default:
+      return detail::write_signed(out, narrow);
+  }
+}
+
+std::optional<Int128> parse_stored(std::string_view text, DataType type, absl::TimeZone zone) {
+  if (type.is_integral()) return parse_integral(text, type);
+  if (type.is_interval()) return parse_interval(text, type);
+  switch (type.id()) {
+    case TypeId::boolean:
+      return parse_boolean(text);
+    case TypeId::decimal:
+      return parse_decimal(text, type.precision(), type.scale());
+    case TypeId::date:
+      return parse_date(text);
+    case TypeId::timestamp:
+      return parse_timestamp(text, zone);
+    case TypeId::timestamp_ntz:
+      return parse_timestamp_ntz(text);
+    default:
+      return std::nullopt;
+  }
+}
+
 std::optional<Value> parse_value(std::string_view text, DataType type, absl::TimeZone zone) {
-  const auto integer = [&](auto parsed) {
-    return parsed ? std::optional(Value::of_integer(type, *parsed)) : std::nullopt;
-  };
   const auto real = [&](auto parsed) {
     return parsed ? std::optional(Value::of_real(type, *parsed)) : std::nullopt;
   };
-  if (type.is_integral()) return integer(parse_integral(text, type));
-  if (type.is_interval()) return integer(parse_interval(text, type));
+  if (type.is(TypeId::float32)) return real(parse_float(text));
+  if (type.is(TypeId::float64)) return real(parse_double(text));
   if (is_calendar_interval(type)) {
     const auto interval = parse_calendar_interval(text);
     if (!interval) return std::nullopt;
     return Value::of_bytes(type, std::string(interval->bytes()));
   }
-  switch (type.id()) {
-    case TypeId::boolean:
-      return integer(parse_boolean(text));
-    case TypeId::float32:
-      return real(parse_float(text));
-    case TypeId::float64:
-      return real(parse_double(text));
-    case TypeId::decimal:
-      return integer(parse_decimal(text, type.precision(), type.scale()));
-    case TypeId::string:
-    case TypeId::binary:
-      return Value::of_bytes(type, std::string(text));
-    case TypeId::date:
-      return integer(parse_date(text));
-    case TypeId::timestamp:
-      return integer(parse_timestamp(text, zone));
-    case TypeId::timestamp_ntz:
-      return integer(parse_timestamp_ntz(text));
-    default:
-      return std::nullopt;
+  if (type.is(TypeId::string) || type.is(TypeId::binary)) {
+    return Value::of_bytes(type, std::string(text));
   }
+  const auto stored = parse_stored(text, type, zone);
+  return stored ? std::optional(Value::of_integer(type, *stored)) : std::nullopt;
 }
 
 }  // namespace graft

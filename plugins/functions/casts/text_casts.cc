@@ -6,6 +6,8 @@
 #include <optional>
 
 #include "graft/algebra/data/calendar_interval.h"
+#include "graft/algebra/data/slot_text.h"
+#include "graft/algebra/data/string_slot.h"
 #include "graft/algebra/data/text.h"
 #include "graft/plugins/functions/casts/cast.h"
 #include "graft/plugins/functions/errors.h"
@@ -16,30 +18,43 @@ namespace graft::functions {
 // How values of one type are read and written. Its methods stay out of compiled code.
 class TextFormat {
  public:
-  TextFormat(DataType type, const Settings& settings) : type_(type), zone_(settings.time_zone()) {}
+  TextFormat(DataType type, const Settings& settings)
+      : type_(type),
+        zone_(settings.time_zone()),
+        is_direct_(type.is_floating() ? type.user_name().empty() : can_write_stored(type)) {}
 
   [[gnu::noinline]] bool read(Int128& out, std::string_view text) const {
-    const auto value = parse_value(text, type_, zone_);
-    if (value) out = value->wide();
+    const auto value = parse_stored(text, type_, zone_);
+    out = value.value_or(0);
     return value.has_value();
   }
   [[gnu::noinline]] bool read(double& out, std::string_view text) const {
-    const auto value = parse_value(text, type_, zone_);
-    if (value) out = value->real();
+    std::optional<double> value;
+    if (type_.is(TypeId::float32)) {
+      value = parse_float(text);
+    } else {
+      value = parse_double(text);
+    }
+    out = value.value_or(0);
     return value.has_value();
   }
   [[gnu::noinline]] StringRef write(Int128 stored, Arena& arena) const {
-    if (!type_.is_integral()) return arena.copy(cast_text(Value::of_integer(type_, stored), zone_));
-    const fmt::format_int digits(static_cast<int64_t>(stored));
-    return arena.copy({digits.data(), digits.size()});
+    if (!is_direct_) return arena.copy(cast_text(Value::of_integer(type_, stored), zone_));
+    TextRoom room;
+    return copied_slot({room.data(), write_stored(room.data(), stored, type_, zone_)}, arena);
   }
   [[gnu::noinline]] StringRef write(double value, Arena& arena) const {
-    return arena.copy(cast_text(Value::of_real(type_, value), zone_));
+    if (!is_direct_) return arena.copy(cast_text(Value::of_real(type_, value), zone_));
+    TextRoom room;
+    const char* end = type_.is(TypeId::float32) ? write_real(room.data(), static_cast<float>(value))
+                                                : write_real(room.data(), value);
+    return copied_slot({room.data(), end}, arena);
   }
 
  private:
   DataType type_;
   absl::TimeZone zone_;
+  bool is_direct_;
 };
 
 template <class T>

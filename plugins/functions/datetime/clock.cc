@@ -1,5 +1,7 @@
 #include "graft/plugins/functions/datetime/clock.h"
 
+#include "graft/algebra/data/zone_offsets.h"
+
 namespace graft::functions {
 
 Clock::Clock(DataType type, const Settings& settings)
@@ -12,14 +14,11 @@ Clock::Clock(absl::TimeZone zone) : zone_(zone) {
 }
 
 int64_t Clock::offset_at(int64_t instant) const noexcept {
-  const absl::Time time = absl::FromUnixSeconds(floor_divide(instant, micros_per_second));
-  return zone_.At(time).offset * micros_per_second;
+  return graft::offset_at(zone_, floor_divide(instant, micros_per_second)) * micros_per_second;
 }
 
 int64_t Clock::offset_of_local(int64_t local) const noexcept {
-  const int64_t seconds = floor_divide(local, micros_per_second);
-  const absl::Time time = zone_.At(absl::CivilSecond(1970) + seconds).pre;
-  return (seconds - absl::ToUnixSeconds(time)) * micros_per_second;
+  return graft::offset_of_local(zone_, floor_divide(local, micros_per_second)) * micros_per_second;
 }
 
 }  // namespace graft::functions

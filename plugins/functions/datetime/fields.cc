@@ -76,16 +76,15 @@ struct Digit {
   int64_t divisor;
 };
 
-template <class Out>
+template <class Out, int64_t Modulus, int64_t Divisor>
 struct TimePart {
   Status operator()(Out& out, Variadic<int64_t> arguments) const {
     const int64_t local = clock.to_local(arguments[source]);
-    out = static_cast<Out>(floor_modulo(local, digit.modulus) / digit.divisor);
+    out = static_cast<Out>(static_cast<uint64_t>(floor_modulo(local, Modulus)) / Divisor);
     return Status::ok;
   }
 
   size_t source;
-  Digit digit;
   Clock clock;
 };
 
@@ -188,7 +187,7 @@ KernelPtr bind_part(Part part, const Binding& binding) {
   if (type.is(TypeId::date)) {
     return bind_date_part(part, binding, std::make_index_sequence<size_t(Part::hour)>());
   }
-  Digit digit = digit_of(part);
+  const Digit digit = digit_of(part);
   if (is_calendar_interval(type)) {
     return with_integer(binding.result, [&]<class Out>(Out) {
       return make_kernel(binding, CalendarPart<Out>{part, digit});
@@ -201,11 +200,20 @@ KernelPtr bind_part(Part part, const Binding& binding) {
       });
     });
   }
+  const auto bind = [&]<class K>(std::type_identity<K>) {
+    return make_kernel(binding, K{source, {type, binding.settings}});
+  };
+  if (part == Part::hour) {
+    return bind(std::type_identity<TimePart<int32_t, micros_per_day, micros_per_hour>>());
+  }
+  if (part == Part::minute) {
+    return bind(std::type_identity<TimePart<int32_t, micros_per_hour, micros_per_minute>>());
+  }
   // `second` gives whole seconds, and `extract` the fraction too.
-  if (part == Part::second && binding.result.is_integral()) digit.divisor = micros_per_second;
-  return with_temporal(binding.result, [&]<class Out>(Out) {
-    return make_kernel(binding, TimePart<Out>{source, digit, {type, binding.settings}});
-  });
+  if (binding.result.is_integral()) {
+    return bind(std::type_identity<TimePart<int32_t, micros_per_minute, micros_per_second>>());
+  }
+  return bind(std::type_identity<TimePart<int64_t, micros_per_minute, 1>>());
 }
 
 Signature resolve_extract(const Arguments& arguments) {

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <string>
 
+#include "graft/algebra/data/search.h"
 #include "graft/algebra/interfaces/kernel.h"
 #include "graft/plugins/functions/collections/arrays.h"
 #include "graft/plugins/functions/library.h"
-#include "graft/plugins/functions/strings/search.h"
 #include "graft/plugins/functions/strings/string_writer.h"
 #include "graft/plugins/functions/strings/units.h"
 
@@ -46,7 +46,7 @@ struct Replace : MayGrowTooLong {
     size_t count = 0;
     split([&](std::string_view) { ++count; });
     if (count == 0) {
-      out = StringRef(text);
+      out = string_slot(text);
       return Status::ok;
     }
     const size_t size = text.size() - count * old.size() + count * replacement.size();
@@ -87,7 +87,7 @@ struct Pad : MayGrowTooLong {
     const size_t present = Units::count(text);
     const size_t period = Units::count(padding);
     if (present >= wanted || period == 0) {
-      out = StringRef(Units::first(text, wanted));
+      out = string_slot(Units::first(text, wanted));
       return Status::ok;
     }
     const size_t whole = (wanted - present) / period;
@@ -96,7 +96,11 @@ struct Pad : MayGrowTooLong {
     if (size > StringRef::max_size) return Status::failed;
     StringWriter writer(arena, size);
     if (!OnLeft) writer.append(text);
-    for (size_t i = 0; i < whole; ++i) writer.append(padding);
+    if (padding.size() == 1) {
+      std::fill_n(writer.extend(whole), whole, padding[0]);
+    } else {
+      for (size_t i = 0; i < whole; ++i) writer.append(padding);
+    }
     writer.append(partial);
     if (OnLeft) writer.append(text);
     out = writer.finish();

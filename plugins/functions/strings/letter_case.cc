@@ -8,10 +8,12 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <string>
 
 #include "graft/algebra/interfaces/kernel.h"
 #include "graft/plugins/functions/library.h"
+#include "graft/plugins/functions/strings/ascii_case.h"
 #include "graft/plugins/functions/strings/code_points.h"
 #include "graft/plugins/functions/strings/string_writer.h"
 
@@ -34,6 +36,10 @@ bool has_case(std::string_view character) {
 
 // utf8proc maps one letter to one. Those that become several, as ß does, also fold to several.
 void append_in_case(int32_t code, bool upper, std::string& out) {
+  if (code < 0x80) {
+    out += upper ? absl::ascii_toupper(code) : absl::ascii_tolower(code);
+    return;
+  }
   std::array<int32_t, 4> folded{};
   const auto count =
       utf8proc_decompose_char(code, folded.data(), folded.size(), UTF8PROC_CASEFOLD, nullptr);
@@ -58,7 +64,37 @@ void append_in_title_case(std::string_view character, std::string& out) {
   }
 }
 
+// The two bytes that a character of two bytes becomes, or `irregular`. Each is looked up once.
+constexpr uint16_t irregular = 1;
+uint16_t pair_in_case(int32_t code, bool upper) {
+  static std::array<std::array<std::atomic<uint16_t>, 0x800>, 2> known;
+  std::atomic<uint16_t>& entry = known[upper ? 1 : 0][code];
+  uint16_t pair = entry.load(std::memory_order_relaxed);
+  if (pair != 0) return pair;
+  std::string changed;
+  append_in_case(code, upper, changed);
+  pair = irregular;
+  if (changed.size() == 2 && code != capital_sigma) std::memcpy(&pair, changed.data(), 2);
+  entry.store(pair, std::memory_order_relaxed);
+  return pair;
+}
+
 }  // namespace
+
+// Changes the letters beyond ASCII where they are. False unless each has two bytes, and keeps them.
+[[gnu::noinline]] bool change_pairs(std::span<char> text, bool upper) {
+  for (size_t at = 0; at < text.size(); ++at) {
+    const auto lead = static_cast<uint8_t>(text[at]);
+    if (lead < 0x80) continue;
+    if (lead < 0xC2 || lead > 0xDF || ++at == text.size() || !is_continuation(text[at])) {
+      return false;
+    }
+    const uint16_t pair = pair_in_case((lead & 0x1F) << 6 | (text[at] & 0x3F), upper);
+    if (pair == irregular) return false;
+    std::memcpy(&text[at - 1], &pair, sizeof pair);
+  }
+  return true;
+}
 
 [[gnu::noinline]] StringRef change_unicode_case(std::string_view text, bool upper, Arena& arena) {
   std::string out;
@@ -77,16 +113,11 @@ void append_in_title_case(std::string_view character, std::string& out) {
 template <bool Upper>
 struct ChangeCase {
   Status operator()(StringRef& out, Arena& arena, std::string_view text) const {
-    if (!is_ascii(text)) [[unlikely]] {
-      out = change_unicode_case(text, Upper, arena);
-      return Status::ok;
-    }
     StringWriter writer(arena, text.size());
-    std::ranges::transform(text, writer.extend(text.size()), [](char byte) {
-      const bool flips = static_cast<uint8_t>(byte - (Upper ? 'a' : 'A')) < 26;
-      return static_cast<char>(byte ^ (flips ? 'a' ^ 'A' : 0));
-    });
-    out = writer.finish();
+    char* bytes = writer.extend(text.size());
+    const bool is_done =
+        copy_in_ascii_case<Upper>(text, bytes) || change_pairs({bytes, text.size()}, Upper);
+    out = is_done ? writer.finish() : change_unicode_case(text, Upper, arena);
     return Status::ok;
   }
 };

@@ -1,6 +1,6 @@
 #include "graft/plugins/functions/strings/like_pattern.h"
 
-#include "graft/plugins/functions/strings/search.h"
+#include "graft/algebra/data/search.h"
 #include "graft/plugins/functions/strings/utf8.h"
 
 namespace graft::functions {

@@ -1,11 +1,11 @@
 // LIKE, and the functions that look for one string in another.
 
+#include "graft/algebra/data/search.h"
 #include "graft/algebra/interfaces/kernel.h"
 #include "graft/plugins/functions/errors.h"
 #include "graft/plugins/functions/library.h"
 #include "graft/plugins/functions/nulls.h"
 #include "graft/plugins/functions/strings/like_pattern.h"
-#include "graft/plugins/functions/strings/search.h"
 #include "graft/plugins/functions/strings/units.h"
 
 namespace graft::functions {

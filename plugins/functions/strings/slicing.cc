@@ -1,5 +1,6 @@
 // Functions that measure a string, or give or replace a part of it.
 
+#include "graft/algebra/data/search.h"
 #include "graft/algebra/interfaces/kernel.h"
 #include "graft/plugins/functions/library.h"
 #include "graft/plugins/functions/strings/string_writer.h"
@@ -26,7 +27,7 @@ struct Substring {
       text = Units::last(text, -int64_t{position});
       wanted += position + static_cast<int64_t>(Units::count(text));
     }
-    out = StringRef(Units::first(text, std::max<int64_t>(wanted, 0)));
+    out = string_slot(Units::first(text, std::max<int64_t>(wanted, 0)));
     return Status::ok;
   }
 };
@@ -41,14 +42,14 @@ struct SubstringToEnd {
 template <class Units>
 struct Left {
   Status operator()(StringRef& out, std::string_view text, int32_t length) const {
-    out = StringRef(Units::first(text, std::max(length, 0)));
+    out = string_slot(Units::first(text, std::max(length, 0)));
     return Status::ok;
   }
 };
 
 struct Right {
   Status operator()(StringRef& out, std::string_view text, int32_t length) const {
-    out = StringRef(last_characters(text, std::max(length, 0)));
+    out = string_slot(last_characters(text, std::max(length, 0)));
     return Status::ok;
   }
 };
@@ -58,7 +59,7 @@ struct TrimSpaces {
   Status operator()(StringRef& out, std::string_view text) const {
     while (Start && text.starts_with(' ')) text.remove_prefix(1);
     while (End && text.ends_with(' ')) text.remove_suffix(1);
-    out = StringRef(text);
+    out = string_slot(text);
     return Status::ok;
   }
 };
@@ -73,7 +74,7 @@ struct TrimFrom {
     while (End && goes(last_characters(text, 1))) {
       text.remove_suffix(last_characters(text, 1).size());
     }
-    out = StringRef(text);
+    out = string_slot(text);
     return Status::ok;
   }
 };
@@ -106,7 +107,7 @@ struct SubstringIndex {
       }
     }
     if (at != text.npos) text = count > 0 ? text.substr(0, at) : text.substr(at + delimiter.size());
-    out = StringRef(text);
+    out = string_slot(text);
     return Status::ok;
   }
 };
@@ -116,7 +117,8 @@ struct SplitPart {
                     int32_t number) const {
     if (number == 0) return Status::failed;
     const auto next = [&](size_t from) {
-      return delimiter.empty() ? text.npos : text.find(delimiter, from);
+      const size_t at = delimiter.empty() ? text.npos : find_bytes(text.substr(from), delimiter);
+      return at == text.npos ? at : from + at;
     };
     int64_t skipped = number > 0 ? number - 1 : int64_t{number} + 1;
     if (number < 0) {
@@ -124,7 +126,7 @@ struct SplitPart {
     }
     size_t start = 0;
     for (; skipped > 0 && (start = next(start)) != text.npos; --skipped) start += delimiter.size();
-    if (skipped == 0) out = StringRef(text.substr(start, next(start) - start));
+    if (skipped == 0) out = string_slot(text.substr(start, next(start) - start));
     return Status::ok;
   }
   static Error error(const Failure& /*failure*/) {

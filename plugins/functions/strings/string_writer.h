@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string_view>
 
+#include "graft/algebra/data/string_slot.h"
 #include "graft/algebra/interfaces/slots.h"
 
 namespace graft::functions {
@@ -17,7 +18,7 @@ class StringWriter {
 
   void append(std::string_view text) { end_ += text.copy(end_, text.size()); }
   char* extend(size_t size) { return (end_ += size) - size; }
-  StringRef finish() const { return StringRef({start_, end_}); }
+  StringRef finish() const { return string_slot({start_, end_}); }
 
  private:
   std::array<char, StringRef::max_inline> short_{};

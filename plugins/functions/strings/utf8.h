@@ -14,9 +14,19 @@ namespace graft::functions {
 inline bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
 
 inline bool is_ascii(std::string_view text) {
-  char bits = 0;
-  for (const char byte : text) bits = static_cast<char>(bits | byte);
-  return (bits & 0x80) == 0;
+  uint64_t bits = 0;
+  if (text.size() < sizeof bits) {
+    for (const char byte : text) bits |= static_cast<uint8_t>(byte);
+  } else {
+    const auto word_at = [&](size_t at) {
+      uint64_t word = 0;
+      std::memcpy(&word, &text[at], sizeof word);
+      return word;
+    };
+    bits = word_at(text.size() - 8);
+    for (size_t at = 0; at + 8 < text.size(); at += 8) bits |= word_at(at);
+  }
+  return (bits & 0x8080'8080'8080'8080) == 0;
 }
 
 // How many characters start in the word at `bytes`, but for its first `skipped` bytes.
@@ -50,6 +60,10 @@ inline std::string_view first_characters(std::string_view text, size_t count) {
   if (count >= text.size()) return text;
   size_t at = 0;
   for (; count >= 8 && at + 8 <= text.size(); at += 8) count -= starts_in_word(&text[at]);
+  // Where the next bytes are whole characters, there is nothing to count.
+  if (count < 8 && at + 8 <= text.size() && starts_in_word(&text[at]) == 8) {
+    return {text.data(), at + count};
+  }
   for (; at < text.size(); ++at) {
     if ((at == 0 || !is_continuation(text[at])) && count-- == 0) break;
   }
@@ -63,6 +77,8 @@ inline std::string_view skip_characters(std::string_view text, size_t count) {
 
 inline std::string_view last_characters(std::string_view text, size_t count) {
   size_t at = text.size();
+  for (; count > 8 && at >= 8; at -= 8) count -= starts_in_word(&text[at - 8]);
+  if (at >= 8 && starts_in_word(&text[at - 8]) == 8) return text.substr(at - count);
   while (at > 0 && count > 0) count -= is_continuation(text[--at]) ? 0 : 1;
   text.remove_prefix(at);
   return text;

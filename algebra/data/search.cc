@@ -1,4 +1,4 @@
-#include "graft/plugins/functions/strings/search.h"
+#include "graft/algebra/data/search.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -6,12 +6,12 @@
 
 // Newer instructions than these add nothing to a search for bytes.
 #define HWY_DISABLED_TARGETS (~(HWY_AVX2 | HWY_AVX3 | HWY_SSSE3))
-#define HWY_TARGET_INCLUDE "graft/plugins/functions/strings/search.cc"
+#define HWY_TARGET_INCLUDE "graft/algebra/data/search.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace graft::functions::HWY_NAMESPACE {
+namespace graft::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -50,17 +50,19 @@ size_t find(std::string_view text, std::string_view part) {
     uint64_t bits = candidates(text.data() + start, part) & (~uint64_t{0} >> (step - count));
     for (; bits != 0; bits &= bits - 1) {
       const size_t at = start + hwy::Num0BitsBelowLS1Bit_Nonzero64(bits);
-      if (std::memcmp(text.data() + at, part.data(), part.size()) == 0) return at;
+      // The test has seen all of a short part.
+      if (part.size() <= 3 || std::memcmp(text.data() + at, part.data(), part.size()) == 0)
+        return at;
     }
   }
   return std::string_view::npos;
 }
 
-}  // namespace graft::functions::HWY_NAMESPACE
+}  // namespace graft::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace graft::functions {
+namespace graft {
 
 HWY_EXPORT(find);
 
@@ -70,5 +72,5 @@ size_t find_bytes(std::string_view text, std::string_view part) noexcept {
   return HWY_DYNAMIC_DISPATCH(find)(text, part);
 }
 
-}  // namespace graft::functions
+}  // namespace graft
 #endif
