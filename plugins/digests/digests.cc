@@ -1,6 +1,5 @@
 // md5, the SHA family and crc32.
 
-#include <absl/strings/escaping.h>
 #include <openssl/evp.h>
 #include <zlib.h>
 
@@ -26,10 +25,19 @@ class Digest {
   Status operator()(StringRef& out, Arena& arena, std::string_view bytes) const {
     std::array<uint8_t, EVP_MAX_MD_SIZE> digest{};
     unsigned size = 0;
-    if (EVP_Digest(bytes.data(), bytes.size(), digest.data(), &size, algorithm_.get(), nullptr) !=
-        1)
+    thread_local const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context(EVP_MD_CTX_new(),
+                                                                                  EVP_MD_CTX_free);
+    if (!context || EVP_DigestInit_ex2(context.get(), algorithm_.get(), nullptr) != 1 ||
+        EVP_DigestUpdate(context.get(), bytes.data(), bytes.size()) != 1 ||
+        EVP_DigestFinal_ex(context.get(), digest.data(), &size) != 1) {
       throw std::bad_alloc();
-    out = arena.copy(absl::BytesToHexString({reinterpret_cast<const char*>(digest.data()), size}));
+    }
+    char* const text = arena.allocate(size_t{2} * size);
+    char* end = text;
+    for (const uint8_t byte : std::span(digest).first(size)) {
+      for (const int half : {byte >> 4, byte & 15}) *end++ = "0123456789abcdef"[half];
+    }
+    out = StringRef({text, end});
     return Status::ok;
   }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "graft/algebra/data/string_slot.h"
 #include "graft/algebra/interfaces/accumulator.h"
 #include "graft/plugins/functions/aggregates/packed.h"
 #include "graft/plugins/functions/library.h"
@@ -44,11 +45,15 @@ template <End Wanted>
 struct ExtremeText {
   using State = StateBytes;
 
-  void update(State& state, Arena& arena, std::string_view x) const {
-    if (!state.is_set() || beats<Wanted>(x, state.view())) state.assign(x, arena);
+  static uint32_t prefix_of(const StringRef& text) { return __builtin_bswap32(text.head() >> 32); }
+
+  void update(State& state, Arena& arena, const StringRef& x) const {
+    // The first four bytes lie in the slot, and mostly decide.
+    if (beats<Wanted>(prefix_of(string_slot(state.view())), prefix_of(x)) && state.is_set()) return;
+    if (!state.is_set() || beats<Wanted>(x.view(), state.view())) state.assign(x.view(), arena);
   }
   void merge(State& into, Arena& arena, const State& from) const {
-    if (from.is_set()) update(into, arena, from.view());
+    if (from.is_set()) update(into, arena, StringRef(from.view()));
   }
   Status finish(StringRef& out, const State& state) const {
     out = StringRef(state.view());

@@ -199,15 +199,8 @@ template <bool Greatest>
 Column extreme(DataType, Columns lists, size_t rows) {
   const Column& elements = elements_of(lists[0]);
   const ElementOrder order(elements, elements);
-  return pick_each(elements, lists, rows, [&](size_t row) {
-    const auto [offset, size] = list_at(lists[0], row);
-    uint32_t best = no_row;
-    for (uint32_t i = offset; i < offset + size; ++i) {
-      if (elements->is_null(i)) continue;
-      if (best == no_row || std::is_lt(Greatest ? order(best, i) : order(i, best))) best = i;
-    }
-    return best;
-  });
+  return pick_each(elements, lists, rows,
+                   [&](size_t row) { return order.extreme(list_at(lists[0], row), Greatest); });
 }
 
 }  // namespace

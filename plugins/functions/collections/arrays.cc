@@ -246,16 +246,17 @@ KernelPtr bind_join(const Binding& binding) {
       binding, Nulls::give_null, [](ColumnBuilder& out, Columns given, size_t row) {
         const auto [offset, size] = list_at(given[0], row);
         const ColumnData& elements = *elements_of(given[0]);
-        std::string text;
+        fmt::memory_buffer text;
         bool is_first = true;
         for (size_t i = offset; i < offset + size; ++i) {
           if (elements.is_null(i) && given.size() < 3) continue;
-          if (!std::exchange(is_first, false)) text += given[1]->slots<StringRef>()[row].view();
+          if (!std::exchange(is_first, false))
+            text.append(given[1]->slots<StringRef>()[row].view());
           const StringRef part = elements.is_null(i) ? given[2]->slots<StringRef>()[row]
                                                      : slot_at<StringRef>(elements, i);
-          text += part.view();
+          text.append(part.view());
         }
-        out.append_string(text);
+        out.append_string({text.data(), text.size()});
       });
 }
 

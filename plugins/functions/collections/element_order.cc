@@ -10,6 +10,9 @@ struct AnyRows {
   static std::weak_ordering compare(const ColumnData& a, size_t i, const ColumnData& b, size_t j) {
     return compare_rows(a, i, b, j);
   }
+  static bool equal(const ColumnData& a, size_t i, const ColumnData& b, size_t j) {
+    return std::is_eq(compare(a, i, b, j));
+  }
 };
 
 template <class T>
@@ -20,6 +23,10 @@ struct PlainRows {
     if (a_null || b_null) return b_null <=> a_null;
     return compare_slots(a.slots<T>()[i], b.slots<T>()[j]);
   }
+  static bool equal(const ColumnData& a, size_t i, const ColumnData& b, size_t j) {
+    if (std::floating_point<T> || a.nulls || b.nulls) return std::is_eq(compare(a, i, b, j));
+    return a.slots<T>()[i] == b.slots<T>()[j];
+  }
 };
 
 }  // namespace
@@ -29,9 +36,19 @@ void ElementOrder::use() {
   compare_ = Compare::compare;
   find_ = [](const ColumnData& a, ListRange range, const ColumnData& b, size_t j) {
     for (uint32_t i = range.offset; i < range.offset + range.size; ++i) {
-      if (std::is_eq(Compare::compare(a, i, b, j))) return i;
+      if (Compare::equal(a, i, b, j)) return i;
     }
     return no_row;
+  };
+  extreme_ = [](const ColumnData& a, ListRange range, bool greatest) {
+    uint32_t best = no_row;
+    for (uint32_t i = range.offset; i < range.offset + range.size; ++i) {
+      if (a.is_null(i)) continue;
+      best = std::min(best, i);
+      const auto order = Compare::compare(a, greatest ? best : i, a, greatest ? i : best);
+      best += (i - best) * static_cast<uint32_t>(std::is_lt(order));
+    }
+    return best;
   };
   sort_ = [](const ColumnData& a, std::span<uint32_t> rows) {
     std::sort(rows.begin(), rows.end(), [&](uint32_t i, uint32_t j) {

@@ -16,6 +16,8 @@ class ElementOrder {
   uint32_t find(ListRange range, size_t j) const { return find_(*a_, range, *b_, j); }
   // Sorts rows of `a`, and keeps equal ones in their order.
   void sort(std::span<uint32_t> rows) const { sort_(*a_, rows); }
+  // The first of the least or the greatest rows of `a` that are not NULL, or no_row.
+  uint32_t extreme(ListRange range, bool greatest) const { return extreme_(*a_, range, greatest); }
 
  private:
   template <class Compare>
@@ -26,6 +28,7 @@ class ElementOrder {
   std::weak_ordering (*compare_)(const ColumnData&, size_t, const ColumnData&, size_t) = nullptr;
   uint32_t (*find_)(const ColumnData&, ListRange, const ColumnData&, size_t) = nullptr;
   void (*sort_)(const ColumnData&, std::span<uint32_t>) = nullptr;
+  uint32_t (*extreme_)(const ColumnData&, ListRange, bool) = nullptr;
 };
 
 // Tells which elements of some lists over one child column are equal.

@@ -39,7 +39,7 @@ void Rows::grow(size_t needed) {
 
 Column gather(const Column& source, const Rows& rows) {
   const auto wanted = rows.from(0);
-  if (std::ranges::find(wanted, no_row) == wanted.end()) return flatten(source, rows.selection());
+  if (std::ranges::count(wanted, no_row) == 0) return flatten(source, rows.selection());
   if (source->size == 0) return flatten(repeat(Value::null(source->type), rows.size()));
   Rows present;
   for (const uint32_t row : wanted) present.add(row == no_row ? 0 : row);
@@ -52,29 +52,6 @@ Column gather(const Column& source, const Rows& rows) {
 
 Column Layout::over(DataType type, const Column& source) const {
   return with_elements(lists, type, gather(source, picked));
-}
-
-Layout lay_out(Columns strict, size_t rows, absl::FunctionRef<bool(size_t, Rows&)> pick) {
-  Rows picked;
-  Column lists = compute_each<ListRange>(
-      DataType::array(TypeId::null), strict, rows, [&](size_t row) -> std::optional<ListRange> {
-        const auto start = static_cast<uint32_t>(picked.size());
-        if (pick(row, picked))
-          return ListRange{start, static_cast<uint32_t>(picked.size() - start)};
-        picked.shrink_to(start);
-        return std::nullopt;
-      });
-  return {std::move(lists), std::move(picked)};
-}
-
-Column pick_each(const Column& source, Columns strict, size_t rows,
-                 absl::FunctionRef<uint32_t(size_t)> pick) {
-  const detail::SlotColumns given(strict, 0, rows);
-  Rows picked;
-  for (size_t row = 0; row < rows; ++row) {
-    picked.add(given.nulls() && given.nulls()[row] ? no_row : pick(row));
-  }
-  return gather(source, picked);
 }
 
 Column with_elements(const Column& lists, DataType type, Column elements) {

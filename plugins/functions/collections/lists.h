@@ -28,6 +28,17 @@ inline constexpr uint32_t no_row = UINT32_MAX;
 // Spark's limit on one array. Throws if `size` is past it.
 void check_array_size(Int128 size);
 
+// Writes `first`, and `step` more each time, into memory from allocate(). It goes in blocks, on
+// into the padding, so that short runs of varying lengths cause no mispredicted branch.
+inline void write_run(uint32_t* out, size_t count, uint32_t first, uint32_t step) {
+  constexpr uint32_t block = 8;
+  size_t done = 0;
+  do {
+    for (uint32_t i = 0; i < block; ++i) out[done + i] = first + i * step;
+    first += block * step;
+  } while ((done += block) < count);
+}
+
 // A growing list of row numbers, charged to the memory budget.
 class Rows {
  public:
@@ -37,16 +48,17 @@ class Rows {
   Selection selection() const { return {memory_.get(), size_}; }
 
   void add(size_t row) { *extend(1) = static_cast<uint32_t>(row); }
-  void add(ListRange range) {
-    uint32_t* rows = extend(range.size);
-    std::iota(rows, rows + range.size, range.offset);
+  void add_if(bool wanted, size_t row) {
+    add(row);
+    size_ -= wanted ? 0 : 1;
   }
-  void add_copies(size_t row, size_t count) { std::fill_n(extend(count), count, row); }
+  void add(ListRange range) { write_run(extend(range.size), range.size, range.offset, 1); }
+  void add_copies(size_t row, size_t count) { write_run(extend(count), count, row, 0); }
   void shrink_to(size_t size) { size_ = size; }
 
  private:
   uint32_t* extend(size_t count) {
-    if (size_ + count > capacity_) grow(size_ + count);
+    if (size_ + count >= capacity_) grow(size_ + count);
     return memory_.get() + (size_ += count) - count;
   }
   void grow(size_t needed);
@@ -69,11 +81,6 @@ struct Layout {
 
 // These three call back for each row in which none of `strict` is NULL. The others are NULL.
 
-// `pick` adds the row's elements, or returns false for a NULL.
-Layout lay_out(Columns strict, size_t rows, absl::FunctionRef<bool(size_t row, Rows& out)> pick);
-// `pick` gives a row of `source`, or no_row.
-Column pick_each(const Column& source, Columns strict, size_t rows,
-                 absl::FunctionRef<uint32_t(size_t row)> pick);
 // `compute` gives a slot, or nothing.
 template <class T, class Compute>
 Column compute_each(DataType type, Columns strict, size_t rows, Compute compute) {
@@ -88,6 +95,31 @@ Column compute_each(DataType type, Columns strict, size_t rows, Compute compute)
   }
   if (std::find(nulls, nulls + rows, 1) == nulls + rows) result->nulls = nullptr;
   return result;
+}
+
+// `pick(row, rows)` adds the row's elements, or returns false for a NULL.
+Layout lay_out(Columns strict, size_t rows, auto pick) {
+  Rows picked;
+  Column lists = compute_each<ListRange>(
+      DataType::array(TypeId::null), strict, rows, [&](size_t row) -> std::optional<ListRange> {
+        const auto start = static_cast<uint32_t>(picked.size());
+        if (pick(row, picked)) {
+          return ListRange{start, static_cast<uint32_t>(picked.size() - start)};
+        }
+        picked.shrink_to(start);
+        return std::nullopt;
+      });
+  return {std::move(lists), std::move(picked)};
+}
+
+// `pick(row)` gives a row of `source`, or no_row.
+Column pick_each(const Column& source, Columns strict, size_t rows, auto pick) {
+  const detail::SlotColumns given(strict, 0, rows);
+  Rows picked;
+  for (size_t row = 0; row < rows; ++row) {
+    picked.add(given.nulls() && given.nulls()[row] ? no_row : pick(row));
+  }
+  return gather(source, picked);
 }
 
 // The same lists, over other elements that lie in the same rows.

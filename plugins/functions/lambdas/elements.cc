@@ -11,10 +11,10 @@ Elements::Elements(const Column& column) : lists(without_unused_elements(column)
 Column Elements::apply(const BoundLambda& lambda) const {
   if (lists->type.is(TypeId::map)) return lambda(elements_of(lists)->children, owners.selection());
   auto indices = new_column(TypeId::integer, owners.size());
-  auto* next = indices->allocate_data<int32_t>(owners.size());
+  auto* next = indices->allocate_data<uint32_t>(owners.size());
   for (size_t row = 0; row < lists->size; ++row) {
     const uint32_t size = list_at(lists, row).size;
-    std::iota(next, next + size, 0);
+    write_run(next, size, 0, 1);
     next += size;
   }
   return lambda(std::array<Column, 2>{elements_of(lists), indices}, owners.selection());

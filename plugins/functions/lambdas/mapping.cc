@@ -45,9 +45,7 @@ Column filtered(DataType type, Columns lists, BoundLambdas lambdas, size_t rows)
   const Column kept = elements.apply(lambdas[0]);
   const auto pick = [&](size_t row, Rows& out) {
     const auto [offset, size] = list_at(elements.lists, row);
-    for (size_t i = offset; i < offset + size; ++i) {
-      if (is_true(kept, i)) out.add(i);
-    }
+    for (size_t i = offset; i < offset + size; ++i) out.add_if(is_true(kept, i), i);
     return true;
   };
   return lay_out(lists, rows, pick).over(type, elements_of(elements.lists));

@@ -32,6 +32,10 @@ struct DecimalConstants {
       const int shift = result.scale() - a.scale() + b.scale();
       left = std::max(shift, 0);
       right = std::max(-shift, 0);
+      if (right == 0 && a.precision() + left <= DataType::max_precision) {
+        left_factor = power_of_ten(left);
+        path = Path::unchecked;
+      }
     } else {
       const int scale = std::max(a.scale(), b.scale());
       left = scale - a.scale();
@@ -115,7 +119,10 @@ struct DecimalDivision : DecimalConstants<Op> {
   Int128 compute(A a, B b) const {
     const int left = this->left;
     const int right = this->right;
-    if constexpr (Op == Operator::divide) return wide_divide(a, left, b, right, Rounding::half_up);
+    if constexpr (Op == Operator::divide) {
+      if (this->path == Path::checked) return wide_divide(a, left, b, right, Rounding::half_up);
+      return wide_quotient(a * this->left_factor, b, Rounding::half_up);
+    }
     if (this->path == Path::unchecked_narrow) {
       const auto x = static_cast<int64_t>(a * this->left_factor);
       const auto y = static_cast<int64_t>(b * this->right_factor);

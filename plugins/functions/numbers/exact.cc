@@ -56,7 +56,12 @@ Int128 wide_quotient(Int128 value, Int128 divisor, Rounding rounding) noexcept {
   if (fits_int64(value) && fits_int64(divisor)) {
     return divide_rounding(static_cast<int64_t>(value), static_cast<int64_t>(divisor), rounding);
   }
-  return divide_rounding(value, divisor, rounding);
+  if (rounding != Rounding::half_up) return divide_rounding(value, divisor, rounding);
+  // One unsigned division. Neither side reaches 2^127, so their sum fits.
+  const auto bits = static_cast<UInt128>(value);
+  const auto by = static_cast<UInt128>(divisor);
+  const auto quotient = static_cast<Int128>(((value < 0 ? -bits : bits) + by / 2) / by);
+  return value < 0 ? -quotient : quotient;
 }
 
 Int128 wide_shift(Int128 value, int exponent, Rounding rounding) noexcept {
@@ -116,6 +121,19 @@ Digits shortest_digits(double value) noexcept {
 }
 
 double nearest_double(Int128 digits, int exponent) noexcept {
+  // A long double is off by less than the margin. Where no double's midpoint lies within that, it
+  // rounds as the exact quotient does.
+  constexpr int exact_powers = 27;
+  if (exponent <= 0 && exponent >= -exact_powers) {
+    const auto extended = [](Int128 n) {
+      return static_cast<long double>(static_cast<int64_t>(n >> 64)) * 0x1p64L +
+             static_cast<long double>(static_cast<uint64_t>(n));
+    };
+    const long double quotient = extended(digits) / extended(power_of_ten(-exponent));
+    const long double margin = quotient * 2 * std::numeric_limits<long double>::epsilon();
+    const auto rounded = static_cast<double>(quotient - margin);
+    if (rounded == static_cast<double>(quotient + margin)) return rounded;
+  }
   std::array<char, 64> text{};
   const char* end = fmt::format_to(text.data(), "{}e{}", digits, exponent);
   double value = 0;
