@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
+#include "graft/algebra/data/search.h"
 #include "graft/plugins/functions/strings/code_points.h"
 #include "graft/trees/error.h"
 
@@ -47,6 +48,20 @@ const icu::RegexPattern& Regex::backtracking() const {
                           pattern_));
 }
 
+const LinearSearch* Regex::tuned() const {
+  constexpr uint32_t texts_before_tuning = 2000;
+  if (texts_.load(std::memory_order_relaxed) < texts_before_tuning) {
+    texts_.fetch_add(1, std::memory_order_relaxed);
+    return nullptr;
+  }
+  static std::atomic<size_t> threads = 0;
+  thread_local const size_t thread = threads++;
+  Tuned& mine = tuned_[thread % tuned_.size()];
+  absl::call_once(mine.made,
+                  [&] { mine.search = std::make_unique<LinearSearch>(translation_.for_re2); });
+  return mine.search.get();
+}
+
 void Matcher::start(std::string_view text, size_t groups) {
   const bool ascii = functions::is_ascii(text);
   if (!ascii && !functions::is_valid_utf8(text))
@@ -56,6 +71,8 @@ void Matcher::start(std::string_view text, size_t groups) {
   groups_.resize(groups);
   linear_ = regex_.always_linear() ||
             (regex_.linear_ && ascii && !text.ends_with('\n') && !text.ends_with('\r'));
+  if (linear_ && !regex_.literal_ && !tuned_) tuned_ = regex_.tuned();
+  if (linear_ && tuned_ && ascii && !tuned_->may_match(text_)) from_ = text_.size() + 1;
   if (linear_) return;
 
   if (regex_.translation_.needs_ascii && !ascii) {
@@ -80,9 +97,11 @@ bool Matcher::next() {
   if (!linear_) return backtrack();
   if (from_ > text_.size()) return false;
   if (regex_.literal_) {
-    const size_t at = text_.find(*regex_.literal_, from_);
+    const size_t at = find_bytes(text_.substr(from_), *regex_.literal_);
     if (at == text_.npos) return false;
-    if (!groups_.empty()) groups_[0] = text_.substr(at, regex_.literal_->size());
+    if (!groups_.empty()) groups_[0] = {text_.data() + from_ + at, regex_.literal_->size()};
+  } else if (tuned_) {
+    if (!tuned_->find(text_, from_, {groups_.data(), groups_.size()})) return false;
   } else if (!regex_.linear_->Match(text_, from_, text_.size(), RE2::UNANCHORED, groups_.data(),
                                     static_cast<int>(groups_.size()))) {
     return false;

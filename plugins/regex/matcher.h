@@ -1,9 +1,12 @@
 #pragma once
 
+#include <absl/base/call_once.h>
 #include <absl/container/inlined_vector.h>
 #include <re2/re2.h>
 #include <unicode/regex.h>
 
+#include <array>
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -12,6 +15,7 @@
 #include <vector>
 
 #include "graft/plugins/regex/java_syntax.h"
+#include "graft/plugins/regex/linear_search.h"
 
 namespace graft::regex {
 
@@ -32,11 +36,20 @@ class Regex {
   friend class Matcher;
 
   const icu::RegexPattern& backtracking() const;
+  // This thread's, as threads that share an RE2 contend for its lock. Null for the first texts.
+  const LinearSearch* tuned() const;
+
+  struct Tuned {
+    absl::once_flag made;
+    std::unique_ptr<LinearSearch> search;
+  };
 
   std::string pattern_;
   Translation translation_;
   std::optional<std::string> literal_;  // if the pattern matches just this text
   std::unique_ptr<RE2> linear_;
+  mutable std::atomic<uint32_t> texts_ = 0;
+  mutable std::array<Tuned, 32> tuned_;
   mutable std::once_flag compiled_;
   mutable std::unique_ptr<icu::RegexPattern> backtracking_;
 };
@@ -67,6 +80,7 @@ class Matcher {
   std::string_view text_;
   size_t from_ = 0;
   bool linear_ = false;
+  const LinearSearch* tuned_ = nullptr;
   absl::InlinedVector<std::string_view, 4> groups_;
   std::unique_ptr<icu::RegexMatcher> backtracker_;
 };

@@ -139,13 +139,14 @@ void instr(ColumnBuilder& out, Matcher& matcher, RowArguments in) {
 }
 
 // `$1` and `${name}` stand for groups, and a backslash takes the next character as it is.
-void append_replacement(const Matcher& matcher, std::string_view replacement, std::string& out) {
+void append_replacement(const Matcher& matcher, std::string_view replacement,
+                        fmt::memory_buffer& out) {
   const std::vector<std::string>& groups = matcher.regex().groups();
   for (std::string_view rest = replacement; !rest.empty();) {
     size_t group = groups.size();
     if (!absl::ConsumePrefix(&rest, "$")) {
       if (!absl::ConsumePrefix(&rest, "\\") || !rest.empty()) {
-        out += rest[0];
+        out.push_back(rest[0]);
         rest.remove_prefix(1);
         continue;
       }
@@ -168,7 +169,7 @@ void append_replacement(const Matcher& matcher, std::string_view replacement, st
               "The replacement '{}' ends in a backslash, or has a `$` that names no group of '{}'.",
               replacement, matcher.regex().pattern()));
     }
-    out += matcher.group(group);
+    out.append(matcher.group(group));
   }
 }
 
@@ -180,18 +181,20 @@ void replace(ColumnBuilder& out, Matcher& matcher, RowArguments in) {
                             position));
   }
   const std::string_view replacement = in.text(2);
-  std::string result(functions::first_utf16_units(in.text(0), position - 1));
-  if (position > 1 && result.size() == in.text(0).size()) return out.append_string(result);
+  fmt::memory_buffer result;
+  result.append(functions::first_utf16_units(in.text(0), position - 1));
+  if (position > 1 && result.size() == in.text(0).size()) return out.append_string(in.text(0));
   const bool uses_groups = replacement.find('$') != replacement.npos;
   matcher.start(in.text(0).substr(result.size()),
                 uses_groups ? matcher.regex().groups().size() : 1);
   size_t copied = 0;
   for (; matcher.next(); copied = matcher.end()) {
-    result += matcher.text().substr(copied, matcher.begin() - copied);
+    result.append(matcher.text().substr(copied, matcher.begin() - copied));
     append_replacement(matcher, replacement, result);
     if (result.size() > StringRef::max_size) throw functions::MayGrowTooLong::error({});
   }
-  out.append_string(result.append(matcher.text().substr(copied)));
+  result.append(matcher.text().substr(copied));
+  out.append_string({result.data(), result.size()});
 }
 
 void split(ColumnBuilder& out, Matcher& matcher, RowArguments in) {
