@@ -1,6 +1,7 @@
 #include "graft/tools/cli/formats.h"
 
 #include <absl/container/flat_hash_set.h>
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 
@@ -14,9 +15,44 @@
 #include "graft/session/text/cell_text.h"
 #include "graft/session/text/table_text.h"
 #include "graft/tools/cli/cells.h"
+#include "graft/tools/cli/rows.h"
 
 namespace graft::cli {
 namespace {
+
+using AppendCell = void (*)(std::string& out, std::string_view text);
+
+std::vector<AppendCell> for_each_type(const Result& result, AppendCell (*choose)(DataType)) {
+  std::vector<AppendCell> appenders(result.schema.size());
+  std::ranges::transform(result.schema, appenders.begin(), choose, &Field::type);
+  return appenders;
+}
+
+bool needs_no_escape(DataType type) { return can_write_stored(type) || type == TypeId::float64; }
+
+void append_bare(std::string& out, std::string_view text) { out += text; }
+
+void append_quoted(std::string& out, std::string_view text) {
+  out += '"';
+  out += text;
+  out += '"';
+}
+
+// JSON has no number for NaN and the infinities.
+void append_json_double(std::string& out, std::string_view text) {
+  (absl::ascii_isdigit(text.back()) ? append_bare : append_quoted)(out, text);
+}
+
+AppendCell json_quoting(DataType type) {
+  return needs_no_escape(type) ? append_quoted : append_json_string;
+}
+
+// Null for a type that goes by way of a Value.
+AppendCell natural_json(DataType type) {
+  if (is_json_literal(type)) return append_bare;
+  if (type == TypeId::float64) return append_json_double;
+  return is_json_string(type) ? json_quoting(type) : nullptr;
+}
 
 // An empty string is quoted, which tells it from NULL.
 void append_csv_field(std::string& out, std::string_view text) {
@@ -34,14 +70,15 @@ void write_csv(const Result& result, Output& out) {
     out.text += ',';
   }
   out.text.back() = '\n';
-  CellText cell(result.time_zone);
-  for_each_row(result, [&](const std::vector<Column>& columns, size_t row) {
-    for (const Column& column : columns) {
-      if (!column->is_null(row)) append_csv_field(out.text, cell(column, row));
-      out.text += ',';
+  const std::vector<AppendCell> appenders = for_each_type(
+      result, [](DataType type) { return needs_no_escape(type) ? append_bare : append_csv_field; });
+  write_rows(result, out, [&](std::string& text, const Row& row) {
+    for (size_t i = 0; i < row.columns.size(); ++i) {
+      const Column& column = row.columns[i];
+      if (!column->is_null(row.index)) appenders[i](text, row.cell(column, row.index));
+      text += ',';
     }
-    out.text.back() = '\n';
-    out.end_row();
+    text.back() = '\n';
   });
 }
 
@@ -65,23 +102,20 @@ std::vector<std::string> json_keys(const Schema& schema) {
 
 void write_jsonl(const Result& result, Output& out) {
   const std::vector<std::string> keys = json_keys(result.schema);
-  CellText cell(result.time_zone);
-  for_each_row(result, [&](const std::vector<Column>& columns, size_t row) {
-    for (size_t i = 0; i < columns.size(); ++i) {
-      const Column& column = columns[i];
-      out.text += keys[i];
-      if (column->is_null(row)) {
-        out.text += "null";
-      } else if (is_json_literal(column->type)) {
-        out.text += cell(column, row);
-      } else if (is_json_string(column->type)) {
-        append_json_string(out.text, cell(column, row));
+  const std::vector<AppendCell> appenders = for_each_type(result, natural_json);
+  write_rows(result, out, [&](std::string& text, const Row& row) {
+    for (size_t i = 0; i < row.columns.size(); ++i) {
+      const Column& column = row.columns[i];
+      text += keys[i];
+      if (column->is_null(row.index)) {
+        text += "null";
+      } else if (appenders[i]) {
+        appenders[i](text, row.cell(column, row.index));
       } else {
-        append_json_value(out.text, value_at(column, row), result.time_zone);
+        append_json_value(text, value_at(column, row.index), result.time_zone);
       }
     }
-    out.text += "}\n";
-    out.end_row();
+    text += "}\n";
   });
 }
 
@@ -95,20 +129,18 @@ void write_json(const Result& result, Output& out) {
     out.text += '}';
   }
   out.text += R"(],"rows":[)";
-  CellText cell(result.time_zone);
-  bool is_first = true;
-  for_each_row(result, [&](const std::vector<Column>& columns, size_t row) {
-    out.text += std::exchange(is_first, false) ? "[" : ",[";
-    for (const Column& column : columns) {
-      if (&column != columns.data()) out.text += ',';
-      if (column->is_null(row)) {
-        out.text += "null";
+  const std::vector<AppendCell> appenders = for_each_type(result, json_quoting);
+  write_rows(result, out, [&](std::string& text, const Row& row) {
+    text += row.is_first ? "[" : ",[";
+    for (size_t i = 0; i < row.columns.size(); ++i) {
+      if (i > 0) text += ',';
+      if (row.columns[i]->is_null(row.index)) {
+        text += "null";
       } else {
-        append_json_string(out.text, cell(column, row));
+        appenders[i](text, row.cell(row.columns[i], row.index));
       }
     }
-    out.text += ']';
-    out.end_row();
+    text += ']';
   });
   out.text += "]}\n";
 }

@@ -1,7 +1,9 @@
 // The `graft` command.
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <thread>
 #include <variant>
 
 #include "graft/session/error_text.h"
@@ -15,6 +17,8 @@ bool run_command(const Arguments& arguments, Output& out) {
   if (arguments.command == "new-plugin") return new_plugin(arguments, out);
 
   if (arguments.command == "check") return run_check(arguments, out);
+  out.threads =
+      arguments.threads > 0 ? arguments.threads : std::max(std::thread::hardware_concurrency(), 1U);
   Session session({.threads = arguments.threads,
                    .memory_limit = arguments.memory_limit,
                    .warehouse = arguments.warehouse});
