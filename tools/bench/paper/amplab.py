@@ -28,11 +28,11 @@ LINKS = """SELECT count(*), max(links), sum(links * length(url)) FROM (
 QUERIES = {
     f"{number}{letter}": template.format(parameter)
     for number, template, parameters in [
-        (1, SCAN, [1000, 100, 10]),
-        (2, AGGREGATION, [8, 10, 12]),
+        (1, SCAN, ["1000", "100", "10"]),
+        (2, AGGREGATION, ["8", "10", "12"]),
         (3, JOIN, ["1980-04-01", "1983-01-01", "2010-01-01"]),
     ]
-    for letter, parameter in zip("abc", map(str, parameters), strict=True)
+    for letter, parameter in zip("abc", parameters, strict=True)
 }
 
 # A UDF in Python would be no contest, so the peers get their own functions for the same work.
