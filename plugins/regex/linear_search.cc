@@ -67,8 +67,9 @@ bool LinearSearch::find(std::string_view text, size_t from,
   const auto width = static_cast<uint8_t>(most_ - least_);
   while (from < text.size() && static_cast<uint8_t>(text[from] - least_) > width) ++from;
   if (from == text.size()) return false;
-  // Where a match starts right here, RE2 need not run backwards to find its start.
-  return (!groups.empty() && match(RE2::ANCHOR_START)) || match(RE2::UNANCHORED);
+  // If few bytes can start a match, one is likely to start here. Then RE2 need not run backwards.
+  const bool is_likely = width < 16 && !groups.empty();
+  return (is_likely && match(RE2::ANCHOR_START)) || match(RE2::UNANCHORED);
 }
 
 }  // namespace graft::regex
