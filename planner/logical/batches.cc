@@ -28,8 +28,6 @@ GRAFT_PLUGIN(module) {
                      SimplifyBooleans(),
                      SimplifyComparisons(),
                      UnwrapCasts(),
-                     UnwrapArithmetic(),
-                     UnwrapDateCasts(),
                      SimplifyLike(),
                      SimplifyConditions(),
                      MergeUnions(),
@@ -47,6 +45,8 @@ GRAFT_PLUGIN(module) {
                      EliminateSorts(),
                      PropagateEmptyRelations()},
            .is_default = true},
+          // After the default batch, whose plugins see arithmetic as it was written.
+          {"Comparisons", fixed_point, {UnwrapArithmetic(), UnwrapDateCasts()}},
           {"Columns", once, {PruneColumns(), NarrowSharedQueries()}},
           {"Keys",
            once,

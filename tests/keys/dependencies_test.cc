@@ -51,8 +51,7 @@ class RandomQueries {
         "SELECT x.b a, x.a b, y.c FROM {0} x {4} JOIN {1} y ON {5}",
         "SELECT x.a, x.c b, y.a c FROM {0} x {4} JOIN {1} y ON {5} AND {6}",
         "SELECT x.* FROM {0} x {4} JOIN {1} y ON {5}",
-        "SELECT x.a, z.a b, z.b c FROM {0} x, LATERAL (FROM {1} y WHERE {5} ORDER BY a, b LIMIT 1) "
-        "z",
+        "SELECT x.a, z.* FROM {0} x, LATERAL (SELECT a b, b c FROM {1} y WHERE {5}) z",
     });
     const std::array parts = {query(depth - 1),
                               query(random_() % depth),
