@@ -5,6 +5,7 @@
 
 #include "graft/algebra/algebra.h"
 #include "graft/algebra/plans/common_tables.h"
+#include "graft/algebra/plans/dependencies.h"
 #include "graft/algebra/plans/extend.h"
 #include "graft/algebra/plans/generate.h"
 #include "graft/algebra/plans/take_over.h"
@@ -12,26 +13,20 @@
 namespace graft::cache {
 namespace {
 
-// Values that are equal and yet differ, such as 0.0 and -0.0, let the order of rows show.
-bool has_exact_values(DataType type) {
-  if (type.is_floating() || !type.user_name().empty()) return false;
-  if (type.storage() == Storage::list) return has_exact_values(type.element());
-  return std::ranges::all_of(type.fields(), has_exact_values, &Field::type);
-}
-
 bool ignores_order(const Ref<AggregateCallKind>& call) {
   constexpr std::array<std::string_view, 7> exact = {"sum", "avg",      "mean",   "min",
                                                      "max", "bool_and", "bool_or"};
   const std::string_view name = call->function.name;
   return name == "count" || name == "count_if" ||
-         (std::ranges::find(exact, name) != exact.end() && has_exact_values(type_of(call)) &&
-          std::ranges::all_of(call->arguments, has_exact_values, type_of));
+         (std::ranges::find(exact, name) != exact.end() &&
+          agreeing_means_identical(type_of(call)) &&
+          std::ranges::all_of(call->arguments, agreeing_means_identical, type_of));
 }
 
 // Whether it gives the same bag of rows for the same bags, in whatever order they come.
 bool repeats(const Plan& node) {
   if (const auto* grouped = node.as(Aggregate)) {
-    return std::ranges::all_of(grouped->keys, has_exact_values, type_of) &&
+    return std::ranges::all_of(grouped->keys, agreeing_means_identical, type_of) &&
            std::ranges::all_of(grouped->aggregates, [](const Expr& value) {
              return std::ranges::all_of(collect(value, AggregateCall), ignores_order);
            });
