@@ -11,6 +11,7 @@
 #include "graft/runtime/loops/loop_report.h"
 #include "graft/runtime/operators/kept_rows.h"
 #include "graft/runtime/operators/ordered_batches.h"
+#include "graft/runtime/operators/scan_filters.h"
 #include "graft/runtime/profile.h"
 #include "graft/runtime/scheduler.h"
 #include "graft/trees/error.h"
@@ -47,6 +48,7 @@ class QueryRun::State final : public Execution {
         phase_(context.get<const Registry>().require_phase(phases::execution)) {
     context_.provide<Execution>(*this);
     context_.provide(join_filters_);
+    context_.provide(scan_filters_);
     context_.provide(kept_rows_);
     context_.provide(group_joins_);
     const MemoryBudget::Use budget(scheduler_.resources().memory);
@@ -65,8 +67,9 @@ class QueryRun::State final : public Execution {
     }
     auto* report = context_.find<LoopReport>();
     const Physical parent = report ? std::exchange(report->preparing, plan) : Physical();
+    const auto make = [&] { return phase_->first<Operator>(plan, context_); };
     const auto ask = [&] {
-      return with_stack_room([&] { return phase_->first<Operator>(plan, context_); });
+      return with_stack_room([&] { return scan_filters_.prepare(plan, *this, make); });
     };
     auto prepared = profile_ ? profile_->measured(plan, ask) : ask();
     if (report) report->preparing = parent;
@@ -88,6 +91,7 @@ class QueryRun::State final : public Execution {
   Scheduler scheduler_;
   std::shared_ptr<const Phase> phase_;
   JoinFilters join_filters_;
+  ScanFilters scan_filters_;
   KeptRows kept_rows_;
   GroupJoins group_joins_;
   size_t depth_ = 0;

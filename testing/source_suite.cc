@@ -2,6 +2,7 @@
 
 #include "graft/testing/source/generator.h"
 #include "graft/testing/source/judge.h"
+#include "graft/testing/source/running.h"
 #include "graft/testing/source/scans.h"
 
 namespace graft::test {
@@ -28,6 +29,7 @@ Fault find_fault(Session& session, std::string_view table, Aspect aspect, uint64
     if (aspect == Aspect::columns) return column_fault(subject, seed);
     if (aspect == Aspect::early_stop) return early_stop_fault(subject);
     if (aspect == Aspect::partitions) return partition_fault(subject);
+    if (aspect == Aspect::running_filters) return running_filter_fault(subject, seed);
     return query_fault(subject, aspect, seed);
   } catch (const std::exception& error) {
     return fmt::format("A scan of {} fails: {}", table, error.what());
@@ -38,7 +40,7 @@ void PrintTo(const SourceCase& test, std::ostream* out) { *out << to_string(test
 
 std::vector<SourceCase> source_cases(void (*set_up)(Session& session)) {
   std::vector<SourceCase> cases;
-  for (int i = 0; i <= static_cast<int>(Aspect::partitions); ++i) {
+  for (int i = 0; i <= static_cast<int>(Aspect::running_filters); ++i) {
     cases.push_back({set_up, static_cast<Aspect>(i)});
   }
   return cases;

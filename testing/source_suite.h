@@ -20,7 +20,7 @@
 namespace graft::test {
 
 GRAFT_ENUM(Aspect, columns, filters, fields, limits, top_rows, aggregates, joins, early_stop,
-           partitions);
+           partitions, running_filters);
 
 // Tries queries and scans that are derived from the table's own rows, all of which it holds in
 // memory. Describes the first that goes wrong, made as small as it can be.

@@ -13,6 +13,7 @@
 #include "graft/algebra/plans/generate.h"
 #include "graft/algebra/plans/physical.h"
 #include "graft/algebra/plans/plan_columns.h"
+#include "graft/algebra/plans/rank_limit.h"
 #include "graft/algebra/plans/repartition.h"
 #include "graft/algebra/plans/sample.h"
 #include "graft/algebra/plans/table_operators.h"
@@ -120,6 +121,9 @@ GRAFT_RULE_TO(CheckFields, Problem) {
   };
   GRAFT_CASE((key), SortExec(has(key), _, _)) {
     return unless(key.is(SortOrder), "has a key that is no SortOrder");
+  };
+  GRAFT_CASE((partition, order), RankLimitExec(partition, order, _, _, _)) {
+    return unless(is_valid_window(partition, order, {}), "has a key that does not fit");
   };
   GRAFT_CASE((partition, order, calls), WindowExec(partition, order, calls, _)) {
     return unless(is_valid_window(partition, order, calls),

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "graft/algebra/algebra.h"
+#include "graft/algebra/interfaces/running_filters.h"
 #include "graft/files/read/partition_columns.h"
 #include "graft/files/stored_relation.h"
 
@@ -135,7 +136,14 @@ class FileRelation final : public StoredRelation {
         of_files.filters.push_back(for_source(filter));
       }
     }
-    const std::vector<Listed> files = matching_files(filters, request.context);
+    std::vector<Listed> files = matching_files(filters, request.context);
+    if (const auto& running = request.running_filters) {
+      drop_unwanted(files, *running);
+      of_files.running_filters = running->renumbered([&](uint32_t column) {
+        const auto [is_partition, index] = sources_[column];
+        return is_partition ? std::nullopt : std::optional(index);
+      });
+    }
     if (files.empty()) return std::make_unique<EmptyScanner>();
 
     std::vector<ColumnSource> sources;
@@ -174,6 +182,22 @@ class FileRelation final : public StoredRelation {
     return files;
   }
 
+  // A join's keys rule out more folders than their range, if they are too many for an IN list.
+  void drop_unwanted(std::vector<Listed>& files, const RunningFilters& running) const {
+    for (const auto& [column, filter] : running.entries()) {
+      const auto [is_partition, level] = sources_[column];
+      if (!is_partition) continue;
+      const Column values = partitions_.values(files, level + 1).columns[level];
+      std::vector<Listed> wanted;
+      for (uint32_t file = 0, passed = 0; file < files.size(); ++file) {
+        if (filter->select(values, {&file, 1}, &passed).size != 0)
+          wanted.push_back(std::move(files[file]));
+      }
+      running.count_skipped("files", files.size() - wanted.size());
+      files = std::move(wanted);
+    }
+  }
+
   FileListing listing_;
   PartitionColumns partitions_;
   std::unique_ptr<FileReader> reader_;
@@ -209,6 +233,7 @@ class UnsettledRelation final : public StoredRelation {
       const Expr test = renumber(filter, place);
       if (relation->supports(test) != FilterSupport::unsupported) moved.filters.push_back(test);
     }
+    if (request.running_filters) moved.running_filters = request.running_filters->renumbered(place);
     return relation->scan(moved);
   }
 

@@ -4,6 +4,7 @@
 #include "graft/planner/logical/key_rules.h"
 #include "graft/planner/logical/relation_rules.h"
 #include "graft/planner/logical/rules.h"
+#include "graft/planner/logical/top_rows.h"
 
 GRAFT_PLUGIN(module) {
   using namespace graft;
@@ -60,6 +61,7 @@ GRAFT_PLUGIN(module) {
             PropagateEmptyRelations()}},
           {"Leftovers", once, {PruneColumns()}},
           {"Sharing", once, {ShareSubplans(), ShareInvariants()}},
+          {"Top rows", once, {DeferProjections(), PushTopRows()}},
           {"Finish",
            once,
            {EliminateDistinctCalls(), MergeProjects(), ShareSubexpressions(), RefreshNullability(),

@@ -205,7 +205,8 @@ class FilterPlacer {
     for (uint32_t i = 0; i < join.keys.size(); ++i) {
       const auto& [on_probe, on_build] = *join.keys[i].as(Comparison);
       if (!join.keys[i].is(EqualTo) || !column_of(on_probe)) continue;
-      KeyEstimate key(estimate_values(on_probe, *probe), estimate_values(on_build, *build), false);
+      const ColumnEstimate probed = estimate_values(on_probe, *probe);
+      KeyEstimate key(probed, estimate_values(on_build, *build), false);
       double& distinct = key.sides[right_side].distinct;
       const AttributeNode* column = column_of(on_build);
       for (const Sinking& above : children[1].filters) {
@@ -213,7 +214,9 @@ class FilterPlacer {
         distinct = on_key ? distinct * above.share : thinned(distinct, build->rows, above.share);
       }
       const double share = key.matched_share(left_side);
-      if (share > useful_filter_share) continue;
+      // Where nobody has counted the values, a filter that costs little to make is worth a try.
+      const bool may_pay = probed.guessed && build->rows * 16 < probe->rows;
+      if (share > useful_filter_share && !may_pay) continue;
       if (id == 0) id = ++last_id_;
       children[0].filters.push_back({id, i, on_probe, share, risky});
       if (report_) report_->filters[{id, i}] = share;

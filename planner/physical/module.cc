@@ -2,6 +2,7 @@
 #include "graft/algebra/plans/contracts.h"
 #include "graft/planner/cost/estimator.h"
 #include "graft/planner/physical/plan_table_operators.h"
+#include "graft/planner/physical/rank_limits.h"
 #include "graft/planner/physical/rules.h"
 
 GRAFT_PLUGIN(module) {
@@ -21,7 +22,7 @@ GRAFT_PLUGIN(module) {
                   PushAggregatesBelowUnions(), PlanJoins()}},
                 {std::string(join_filters_batch), on_demand, {PlaceJoinFilters()}},
                 {"Choice", once, {ChoosePlan()}},
-                {"Preparation", once, {TrimColumns()}}});
+                {"Preparation", once, {TrimColumns(), LimitWindowRanks()}}});
   module.contract(phases::planning, keeps_schema);
   module.contract(phases::planning, no_dangling_columns);
 }

@@ -195,13 +195,12 @@ void CachedTable::compute(const PartitionRuns& runs, size_t partition, bool enco
 
 std::unique_ptr<Scanner> CachedTable::scan(const ScanRequest& request) const {
   last_scan_ = next_scan();
-  Exprs filters = with_fields_as_columns(request.filters, schema());
   std::unique_lock lock(mutex_);
   std::optional<Segments> whole = whole_;
   lock.unlock();
-  if (!whole) return std::make_unique<PartScanner>(*this, request, std::move(filters));
-  return std::make_unique<SegmentScanner>(std::move(*whole), request.columns, filters,
-                                          request.types);
+  if (whole) return std::make_unique<SegmentScanner>(std::move(*whole), request, schema());
+  return std::make_unique<PartScanner>(*this, request,
+                                       with_fields_as_columns(request.filters, schema()));
 }
 
 std::optional<uint64_t> CachedTable::version(Context& /*context*/) const {

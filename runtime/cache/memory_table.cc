@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "graft/runtime/cache/field_filters.h"
 #include "graft/runtime/cache/segment_scanner.h"
 #include "graft/runtime/cache/staging.h"
 #include "graft/runtime/cache/statistics.h"
@@ -21,9 +20,7 @@ std::shared_ptr<const MemoryTable> MemoryTable::append(QueryRun& query) const {
 }
 
 std::unique_ptr<Scanner> MemoryTable::scan(const ScanRequest& request) const {
-  return std::make_unique<cache::SegmentScanner>(
-      segments_, request.columns, cache::with_fields_as_columns(request.filters, schema()),
-      request.types);
+  return std::make_unique<cache::SegmentScanner>(segments_, request, schema());
 }
 
 size_t MemoryTable::bytes() const {

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "graft/runtime/cache/packing.h"
+#include "graft/runtime/cache/row_access.h"
 
 namespace graft::cache {
 namespace {
@@ -27,7 +28,7 @@ Column values_of(const Column& batch, Selection starts) {
   return copy;
 }
 
-class Runs final : public CompressedBatch {
+class Runs final : public CompressedBatch, public RowAccess {
  public:
   Runs(const Column& batch, const std::vector<uint32_t>& starts)
       : values_(values_of(batch, {starts.data(), starts.size()})),
@@ -55,6 +56,15 @@ class Runs final : public CompressedBatch {
       std::memset(column->allocate_nulls(), 0, column->size);
     }
     return column;
+  }
+
+  Column expand_rows(Selection rows) const override {
+    uint32_t runs[batch_capacity];
+    for (uint32_t i = 0, run = 0; i < rows.size; ++i) {
+      while (ends_[run] <= rows[i]) ++run;
+      runs[i] = run;
+    }
+    return take(values_, {runs, rows.size});
   }
 
   size_t bytes() const override { return bytes_of(*values_) + values_->size * sizeof(uint16_t); }

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 #include <optional>
 #include <utility>
 
-#include "graft/trees/walk.h"
+#include "graft/algebra/algebra.h"
+#include "graft/runtime/cache/field_filters.h"
+#include "graft/runtime/cache/row_access.h"
 
 namespace graft::cache {
 namespace {
@@ -33,7 +36,54 @@ std::optional<Exprs> narrow(const Exprs& filters,
   return undecided;
 }
 
+// The running filters themselves say more than their conditions, and are quicker to ask.
+Exprs planned_filters(const ScanRequest& request) {
+  Exprs filters = request.filters;
+  if (request.running_filters) filters.resize(filters.size() - request.running_filters->restated());
+  return filters;
+}
+
+bool has_compressed_text(const StoredColumn& column) {
+  const auto is_compressed = [](const Column& batch) { return !batch; };
+  return (column.type.storage() == Storage::string && column.dictionary_size == 0 &&
+          std::ranges::any_of(column.batches, is_compressed)) ||
+         std::ranges::any_of(column.fields, has_compressed_text);
+}
+
 }  // namespace
+
+SegmentScanner::SegmentScanner(Segments segments, const ScanRequest& request, const Schema& schema)
+    : SegmentScanner(std::move(segments), request.columns,
+                     with_fields_as_columns(planned_filters(request), schema), request.types) {
+  running_ = request.running_filters;
+  const auto is_costly = [&](uint32_t column) {
+    return std::ranges::any_of(segments_, [&](const auto& segment) {
+      return has_compressed_text(segment->columns[column]);
+    });
+  };
+  if (std::ranges::none_of(columns_, is_costly)) return;
+
+  // The operators above test these again, so none is tried here on the text itself.
+  const auto cheap_place = [&](uint32_t column) -> std::optional<uint32_t> {
+    const auto found = std::ranges::find(columns_, column);
+    if (found == columns_.end() || schema[column].type.is_nested() || is_costly(column)) return {};
+    return found - columns_.begin();
+  };
+  Exprs tests;
+  for (const Expr& filter : planned_filters(request)) {
+    const auto is_cheap = [&](const auto& column) {
+      return cheap_place(column->index).has_value();
+    };
+    if (has_fast_filter(filter) && std::ranges::all_of(collect(filter, InputColumn), is_cheap)) {
+      tests.push_back(renumbered(filter, columns_));
+    }
+  }
+  auto running = running_ ? running_->renumbered(cheap_place) : nullptr;
+  if (tests.empty() && !running) return;
+  Ordinals all(columns_.size());
+  std::iota(all.begin(), all.end(), 0);
+  sieve_ = std::make_unique<Sieve>(std::move(all), tests, std::move(running), request.context);
+}
 
 SegmentScanner::SegmentScanner(Segments segments, Ordinals wanted, const Exprs& pushed,
                                std::vector<DataType> types)
@@ -54,24 +104,51 @@ SegmentScanner::SegmentScanner(Segments segments, Ordinals wanted, const Exprs& 
   }
 }
 
+Column SegmentScanner::read_column(const Segment& segment, size_t number, uint32_t place,
+                                   Selection rows) const {
+  const StoredColumn& column = segment.columns[columns_[place]];
+  if (rows.rows && !column.batches[number]) {
+    const auto* access = dynamic_cast<const RowAccess*>(column.compressed[number].get());
+    if (access) return access->expand_rows(rows);
+  }
+  Column whole = column.batch(number, types_.empty() ? column.type : types_[place]);
+  return rows.rows ? take(whole, rows) : whole;
+}
+
 void SegmentScanner::read(size_t index, Emit emit) const {
   const Partition& partition = partitions_[index];
   const Segment& segment = *partition.segment;
-  Batch batch{std::vector<Column>(columns_.size())};
+  const auto zone_of = [&](uint32_t column) {
+    return segment.columns[column].partition_zones[partition.number].any;
+  };
+  const bool is_unwanted = running_ && !running_->may_match(zone_of);
+  size_t skipped = 0;
+  Batch batch;
   for (const size_t number : segment.shape.batches_in(partition.number)) {
     const auto range_of = [&](uint32_t column) {
       return segment.ranged[column]->batch_ranges[number];
     };
+    const Selection all = Selection::all(segment.shape.rows_in(number));
+    if (is_unwanted || (running_ && !running_->may_match(range_of))) {
+      skipped += all.size;
+      continue;
+    }
     const auto matches = [&](const Expr& filter) { return may_match(filter, range_of); };
     if (!std::ranges::all_of(partition.filters, matches)) continue;
 
-    batch.size = segment.shape.rows_in(number);
-    for (size_t i = 0; i < columns_.size(); ++i) {
-      const StoredColumn& column = segment.columns[columns_[i]];
-      batch.columns[i] = column.batch(number, types_.empty() ? column.type : types_[i]);
+    const auto column = [&](uint32_t place, Selection rows) {
+      return read_column(segment, number, place, rows);
+    };
+    if (sieve_) {
+      batch = sieve_->sift(all.size, column);
+    } else {
+      batch.size = all.size;
+      batch.columns.resize(columns_.size());
+      for (uint32_t i = 0; i < columns_.size(); ++i) batch.columns[i] = column(i, all);
     }
-    if (!emit(batch)) return;
+    if (batch.size != 0 && !emit(batch)) break;
   }
+  if (running_) running_->count_skipped("rows", skipped);
 }
 
 }  // namespace graft::cache

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "graft/runtime/cache/packing.h"
+#include "graft/runtime/cache/row_access.h"
 
 namespace graft::cache {
 namespace {
@@ -30,36 +31,80 @@ std::shared_ptr<T[]> copy_of(std::span<const T> values) {
 }
 
 // The strings lie end to end in one series of codes, so that expanding has no branch for each row.
-struct Words final : CompressedBatch {
+struct Words final : CompressedBatch, RowAccess {
+  // Where the codes and the sizes of some rows start, so that these can be expanded alone.
+  struct Block {
+    static constexpr size_t rows = 32;
+    uint32_t code;
+    uint32_t size;
+    uint32_t text;  // the bytes of all earlier rows
+  };
+
   Column expand() const override {
     auto column = new_column(type, rows);
     auto text = allocate<char>(text_bytes);
-    char* out = text.get();
-    const Word* table = words.get();
-#pragma GCC unroll 4
-    for (const uint16_t code : std::span(codes.get(), code_count)) {
-      const Word& word = table[code];
-      const size_t size = word.size;
-      std::memcpy(out, &word, sizeof word);
-      out += size;
-    }
-
-    const char* start = text.get();
-    const uint8_t* next_size = sizes.get();
-    for (StringRef& slot : std::span(column->allocate_data<StringRef>(rows), rows)) {
-      size_t size = *next_size;
-      while (*next_size++ == continued) size += *next_size;
-      new (&slot) StringRef({start, size});
-      start += size;
-    }
+    expand_blocks(0, block_count(), text.get(), column->allocate_data<StringRef>(rows));
     column->owners.push_back(std::move(text));
     column->nulls = nulls.get();
     if (nulls) column->owners.push_back(nulls);
     return column;
   }
 
+  Column expand_rows(Selection wanted) const override {
+    if (wanted.size > block_count() || text_bytes > UINT32_MAX) return take(expand(), wanted);
+    const auto block_of = [&](size_t i) { return wanted[i] / Block::rows; };
+    const auto starts_block = [&](size_t i) { return i == 0 || block_of(i) != block_of(i - 1); };
+    const auto text_in = [&](size_t block) {
+      return blocks.get()[block + 1].text - blocks.get()[block].text;
+    };
+    size_t total = 0;
+    for (size_t i = 0; i < wanted.size; ++i) total += starts_block(i) ? text_in(block_of(i)) : 0;
+
+    auto column = new_column(type, wanted.size);
+    auto text = allocate<char>(total);
+    auto* slots = column->allocate_data<StringRef>(wanted.size);
+    uint8_t* flags = nulls ? column->allocate_nulls() : nullptr;
+    char* out = text.get();
+    StringRef expanded[Block::rows];
+    for (size_t i = 0; i < wanted.size; ++i) {
+      if (starts_block(i)) {
+        expand_blocks(block_of(i), block_of(i) + 1, out, expanded);
+        out += text_in(block_of(i));
+      }
+      slots[i] = expanded[wanted[i] % Block::rows];
+      if (flags) flags[i] = nulls[wanted[i]];
+    }
+    column->owners.push_back(std::move(text));
+    return column;
+  }
+
+  void expand_blocks(size_t first, size_t end, char* out, StringRef* slots) const {
+    const Block from = blocks.get()[first];
+    const size_t last_code = end == block_count() ? code_count : blocks.get()[end].code;
+    const char* start = out;
+    const Word* table = words.get();
+#pragma GCC unroll 4
+    for (const uint16_t code : std::span(codes.get() + from.code, codes.get() + last_code)) {
+      const Word& word = table[code];
+      const size_t size = word.size;
+      std::memcpy(out, &word, sizeof word);
+      out += size;
+    }
+
+    const uint8_t* next_size = sizes.get() + from.size;
+    for (StringRef& slot :
+         std::span(slots, std::min(end * Block::rows, rows) - first * Block::rows)) {
+      size_t size = *next_size;
+      while (*next_size++ == continued) size += *next_size;
+      new (&slot) StringRef({start, size});
+      start += size;
+    }
+  }
+
+  size_t block_count() const { return (rows + Block::rows - 1) / Block::rows; }
   size_t bytes() const override {
-    return code_count * sizeof(uint16_t) + size_bytes + (nulls ? rows : 0);
+    return code_count * sizeof(uint16_t) + size_bytes + (nulls ? rows : 0) +
+           (block_count() + 1) * sizeof(Block);
   }
 
   DataType type;
@@ -71,6 +116,7 @@ struct Words final : CompressedBatch {
   std::shared_ptr<uint16_t[]> codes;
   std::shared_ptr<uint8_t[]> sizes;
   std::shared_ptr<uint8_t[]> nulls;
+  std::shared_ptr<Block[]> blocks;  // and one for the end
 };
 
 // Calls visit(text) for one row in every `step`, unless it is NULL.
@@ -188,12 +234,19 @@ std::unique_ptr<CompressedBatch> WordTable::compress(const ColumnData& plain) co
   const auto room = allocate<uint16_t>(batch->text_bytes);
   uint16_t* end = room.get();
   std::vector<uint8_t> sizes;
+  std::vector<Words::Block> blocks;
+  size_t written = 0;
+  const auto start_block = [&] { blocks.emplace_back(end - room.get(), sizes.size(), written); };
   for (size_t row = 0; row < plain.size; ++row) {
+    if (row % Words::Block::rows == 0) start_block();
     const std::string_view text = plain.is_null(row) ? "" : plain.slots<StringRef>()[row].view();
     end = encode(text, end);
+    written += text.size();
     sizes.insert(sizes.end(), text.size() / continued, continued);
     sizes.push_back(text.size() % continued);
   }
+  start_block();
+  batch->blocks = copy_of<Words::Block>(blocks);
   const std::span<const uint16_t> codes(room.get(), end);
   batch->type = plain.type;
   batch->rows = plain.size;

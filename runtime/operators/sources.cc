@@ -13,6 +13,7 @@
 #include "graft/algebra/interfaces/source.h"
 #include "graft/algebra/plans/take_over.h"
 #include "graft/runtime/operators/operators.h"
+#include "graft/runtime/operators/scan_filters.h"
 #include "graft/runtime/operators/scan_request.h"
 #include "graft/runtime/profile.h"
 
@@ -43,6 +44,10 @@ void check_batch(const ScanExecNode& scan, const Batch& batch) {
   }
 }
 
+std::string listed(std::string_view name, const std::vector<std::string>& items) {
+  return items.empty() ? "" : fmt::format(", {}=[{}]", name, fmt::join(items, ", "));
+}
+
 // `, locations=[a: 2, b: 1]`: the hosts, each with its number of partitions.
 std::string locations_of(const Scanner& scanner) {
   std::map<std::string, size_t> hosts;
@@ -51,12 +56,32 @@ std::string locations_of(const Scanner& scanner) {
   }
   std::vector<std::string> counts;
   for (const auto& [host, count] : hosts) counts.push_back(fmt::format("{}: {}", host, count));
-  return hosts.empty() ? "" : fmt::format(", locations=[{}]", fmt::join(counts, ", "));
+  return listed("locations", counts);
 }
 
-void run_scan(const ScanExecNode& scan, Context& context, Sink sink) {
-  const auto scanner = scan.relation->scan(request_for(scan, context));
-  if (context.find<Profile>()) Profile::note(locations_of(*scanner));
+// `, running=[k#1 >= 5, k#1 <= 9], skipped=[files: 2, rows: 4096]`
+std::string effect_of_running_filters(const ScanExecNode& scan, const ScanRequest& request) {
+  if (!request.running_filters) return "";
+  std::vector<std::string> conditions;
+  for (const Expr& filter : std::span(request.filters).subspan(scan.filters.size())) {
+    conditions.push_back(to_string(filter.transform(GRAFT_CASES {
+      GRAFT_CASE((index), InputColumn(index, _)) {
+        return scan.output[std::ranges::find(scan.ordinals, index) - scan.ordinals.begin()];
+      };
+    })));
+  }
+  std::vector<std::string> counts;
+  for (const auto& [unit, count] : request.running_filters->skipped()) {
+    counts.push_back(fmt::format("{}: {}", unit, count));
+  }
+  return listed("running", conditions) + listed("skipped", counts);
+}
+
+void run_scan(const ScanExecNode& scan, const ScanFilters::Offers& offers, Context& context,
+              Sink sink) {
+  ScanRequest request = request_for(scan, context);
+  add_running_filters(scan, offers, request);
+  const auto scanner = scan.relation->scan(request);
   const auto read = [&](Task& task, size_t partition) {
     scanner->read(partition, [&](const Batch& batch) {
       check_batch(scan, batch);
@@ -65,6 +90,9 @@ void run_scan(const ScanExecNode& scan, Context& context, Sink sink) {
     });
   };
   context.get<Execution>().for_each_morsel(scanner->partitions(), read);
+  if (context.find<Profile>()) {
+    Profile::note(locations_of(*scanner) + effect_of_running_filters(scan, request));
+  }
 }
 
 // A scan of all that the source makes of `plan`.
@@ -101,11 +129,13 @@ Batch evaluate_rows(const Attributes& output, std::span<const Expr> rows, Contex
 // RunScan: reads a relation, or the answer of a source that took over a part of the query.
 GRAFT_RULE_TO(RunScan, Operator, .mandatory = true) {
   GRAFT_CASE((scan), scan = ScanExec.where()) {
-    return [scan, &context](Sink sink) { run_scan(*scan, context, sink); };
+    return [scan, offers = context.get<ScanFilters>().arrived(), &context](Sink sink) {
+      run_scan(*scan, offers, context, sink);
+    };
   };
   GRAFT_CASE((plan), TakeOverExec(plan, _)) {
     return [scan = scan_of_taken(plan, context), &context](Sink sink) {
-      run_scan(scan, context, sink);
+      run_scan(scan, {}, context, sink);
     };
   };
 }

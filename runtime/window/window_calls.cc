@@ -26,17 +26,6 @@ Expr guarded(const Expr& argument, const Expr& filter) {
 
 }  // namespace
 
-StoredValues::StoredValues(const Attributes& input) : values_(to_exprs(input)) {
-  for (size_t i = 0; i < values_.size(); ++i) positions_.emplace(values_[i], i);
-}
-
-size_t StoredValues::position_of(const Expr& value) {
-  const auto [known, is_new] = positions_.try_emplace(value, values_.size());
-  if (!is_new && deterministic(value)) return known->second;
-  values_.push_back(value);
-  return values_.size() - 1;
-}
-
 BoundWindowCall::BoundWindowCall(const Ref<WindowCallKind>& call, const Exprs& order,
                                  StoredValues& stored, Context& context)
     : call_(call),

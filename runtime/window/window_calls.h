@@ -1,28 +1,13 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <vector>
 
 #include "graft/algebra/interfaces/operator.h"
 #include "graft/algebra/plans/window.h"
+#include "graft/runtime/sort/stored_values.h"
 #include "graft/runtime/window/frames.h"
 
 namespace graft {
-
-// What is computed for each row before it is sorted, and kept with it. The child's columns come
-// first.
-class StoredValues {
- public:
-  explicit StoredValues(const Attributes& input);
-
-  size_t position_of(const Expr& value);
-  const Exprs& values() const { return values_; }
-
- private:
-  Exprs values_;
-  absl::flat_hash_map<Expr, size_t> positions_;
-};
 
 // A WindowCall, ready to run. Threads share it.
 class BoundWindowCall {

@@ -12,6 +12,7 @@
 #include "graft/plugins/functions/aggregates/packed.h"
 #include "graft/plugins/functions/library.h"
 #include "graft/plugins/functions/slot_types.h"
+#include "graft/plugins/functions/windows/sliding.h"
 
 namespace graft::functions {
 namespace {
@@ -97,7 +98,7 @@ struct Tally {
   std::span<const int64_t> counts;
 };
 
-class Counting final : public Accumulator {
+class Counting : public Accumulator {
  public:
   using Answer = std::function<void(ColumnBuilder& out, const Tally& tally)>;
 
@@ -210,17 +211,32 @@ Signature resolve_mode(const Arguments& arguments) {
 }
 
 // Of values that are equally frequent, it takes the least, unless the order descends.
+void answer_mode(bool ascending, ColumnBuilder& out, const Tally& tally) {
+  if (tally.counts.empty()) return out.append_null();
+  out.append(*tally.values, std::ranges::min(tally.rows(), [&](size_t i, size_t j) {
+    if (tally.count(i) != tally.count(j)) return tally.count(i) > tally.count(j);
+    return ascending ? tally.less(i, j) : tally.less(j, i);
+  }));
+}
+
+class Mode final : public Counting, public FrameAggregator {
+ public:
+  Mode(const Binding& binding, bool ascending)
+      : Counting(binding, false, std::bind_front(answer_mode, ascending)), ascending_(ascending) {}
+
+  Column over_frames(std::span<const Column> arguments,
+                     std::span<const RowRange> frames) const override {
+    if (!arguments[0]->type.is_orderable()) return nullptr;
+    return modes_over_frames(arguments[0], ascending_, frames);
+  }
+
+ private:
+  bool ascending_;
+};
+
 AccumulatorPtr bind_mode(const Binding& binding) {
-  const bool ascending =
-      binding.arguments.size() < 3 || constant_value(binding.arguments[1])->boolean();
-  return std::make_shared<Counting>(
-      binding, false, [ascending](ColumnBuilder& out, const Tally& tally) {
-        if (tally.counts.empty()) return out.append_null();
-        out.append(*tally.values, std::ranges::min(tally.rows(), [&](size_t i, size_t j) {
-          if (tally.count(i) != tally.count(j)) return tally.count(i) > tally.count(j);
-          return ascending ? tally.less(i, j) : tally.less(j, i);
-        }));
-      });
+  return std::make_shared<Mode>(
+      binding, binding.arguments.size() < 3 || constant_value(binding.arguments[1])->boolean());
 }
 
 size_t wanted_items(const Arguments& arguments) {

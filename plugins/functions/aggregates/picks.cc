@@ -7,6 +7,7 @@
 #include "graft/algebra/interfaces/accumulator.h"
 #include "graft/plugins/functions/aggregates/packed.h"
 #include "graft/plugins/functions/library.h"
+#include "graft/plugins/functions/windows/sliding.h"
 
 namespace graft::functions {
 namespace {
@@ -121,9 +122,14 @@ class FirstSlot final : public Accumulator {
   bool ignores_nulls_;
 };
 
-class CollectList final : public Pick {
+class CollectList final : public Pick, public FrameAggregator {
  public:
   explicit CollectList(DataType result) : Pick(result, Keep::all, true) {}
+
+  Column over_frames(std::span<const Column> arguments,
+                     std::span<const RowRange> frames) const override {
+    return lists_over_frames(result(), arguments[0], frames);
+  }
 
   Column finish(States states) const override {
     ColumnBuilder out(result());

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <deque>
-#include <map>
 #include <ranges>
 #include <utility>
 
@@ -13,48 +12,12 @@
 #include "graft/algebra/interfaces/workers.h"
 #include "graft/plugins/parquet/read/column_reader.h"
 #include "graft/plugins/parquet/read/statistics.h"
-#include "graft/runtime/interpreter/interpreter.h"
+#include "graft/runtime/operators/sieve.h"
 
 namespace graft::parquet_source {
 namespace {
 
 constexpr size_t min_cut_rows = 1 << 18;
-
-// The place of `value` in `list`, to which it is added if need be.
-uint32_t place_in(Ordinals& list, uint32_t value) {
-  const auto place = static_cast<uint32_t>(std::ranges::find(list, value) - list.begin());
-  if (place == list.size()) list.push_back(value);
-  return place;
-}
-
-// The filter over a batch of just `columns`, to which it adds those that it reads.
-Expr renumbered(const Expr& filter, Ordinals& columns) {
-  return filter.transform(GRAFT_CASES {
-    GRAFT_CASE((index, type), InputColumn(index, type)) {
-      return InputColumn(place_in(columns, index), type);
-    };
-  });
-}
-
-// The filters on the same columns, which the scan applies together.
-struct RowTest {
-  Ordinals columns;
-  Interpreter condition;
-};
-
-std::vector<RowTest> row_tests(const Exprs& filters, Context& context) {
-  std::map<Ordinals, Exprs> by_columns;
-  for (const Expr& filter : filters) {
-    Ordinals columns;
-    const Expr test = renumbered(filter, columns);
-    by_columns[columns].push_back(test);
-  }
-  std::vector<RowTest> tests;
-  for (const auto& [columns, all] : by_columns) {
-    tests.push_back({columns, Interpreter(conjunction(all), context)});
-  }
-  return tests;
-}
 
 class ParquetScanner final : public FileScanner {
  public:
@@ -68,7 +31,11 @@ class ParquetScanner final : public FileScanner {
       if (is_range_filter(filter)) range_filters_.push_back(filter);
       if (support_for(pushed) == FilterSupport::exact) exact.push_back(filter);
     }
-    tests_ = row_tests(exact, request.context);
+    if (request.running_filters) {
+      running_ = request.running_filters->renumbered(
+          [&](uint32_t column) { return place_in(used, column); });
+    }
+    sieve_ = std::make_unique<Sieve>(given_, exact, running_, request.context);
     Schema wanted;
     for (const uint32_t column : used) wanted.push_back(schema[column]);
     for (size_t i = 0; i < request.types.size(); ++i) wanted[given_[i]].type = request.types[i];
@@ -86,17 +53,21 @@ class ParquetScanner final : public FileScanner {
     std::vector<RowRange> ranges;
     std::deque<ColumnReader> readers;
     reading(file.path(), [&] {
-      ranges = rows_to_read(group, bindings_[place], range_filters_);
+      ranges = rows_to_read(group, bindings_[place], range_filters_, running_.get());
+      if (ranges.empty()) return;
       for (const Binding& column : bindings_[place]) readers.emplace_back(column, group);
     });
+    size_t unread = share.end - share.begin;
     for (const auto [begin, end] : ranges) {
       RowRange rows{std::max(begin, share.begin), std::min(end, share.end)};
+      unread -= rows.end - std::min(rows.begin, rows.end);
       while (rows.begin < rows.end) {
         Batch batch;
         reading(file.path(), [&] { batch = next_batch(readers, rows); });
         if (batch.size > 0 && !emit(batch)) return;
       }
     }
+    if (running_) running_->count_skipped("rows", unread);
   }
 
  private:
@@ -117,8 +88,11 @@ class ParquetScanner final : public FileScanner {
           if (group->num_rows() < 0) throw std::range_error("a row group's size is negative");
           const auto range_of = [&](uint32_t column) { return range_in(*group, columns[column]); };
           const auto may_pass = [&](const Expr& filter) { return may_match(filter, range_of); };
-          if (!std::ranges::all_of(range_filters_, may_pass)) continue;
-          by_file[place].push_back({place, number, {0, static_cast<size_t>(group->num_rows())}});
+          if (std::ranges::all_of(range_filters_, may_pass)) {
+            by_file[place].push_back({place, number, {0, static_cast<size_t>(group->num_rows())}});
+          } else if (running_) {
+            running_->count_skipped("row groups", 1);
+          }
         }
       });
     });
@@ -141,29 +115,9 @@ class ParquetScanner final : public FileScanner {
     size_t count = std::min(batch_capacity, rows.end - first);
     for (ColumnReader& reader : readers) count = std::min(count, reader.rows_at_hand(first));
     rows.begin += count;
-
-    std::vector<Column> columns(readers.size());
-    RowBuffer passed;
-    Selection chosen = Selection::all(count);
-    for (const RowTest& test : tests_) {
-      Batch input{{}, count};
-      for (const uint32_t i : test.columns) {
-        if (!columns[i]) columns[i] = readers[i].read(first, count, Selection::all(count));
-        input.columns.push_back(columns[i]);
-      }
-      chosen = test.condition.select(input, chosen, passed.rows);
-      if (chosen.size == 0) return {};
-    }
-    if (chosen.size == count) chosen = Selection::all(count);
-
-    Batch batch{{}, chosen.size};
-    std::vector<Column> taken(readers.size());
-    for (const uint32_t i : given_) {
-      if (!taken[i])
-        taken[i] = columns[i] ? take(columns[i], chosen) : readers[i].read(first, count, chosen);
-      batch.columns.push_back(taken[i]);
-    }
-    return batch;
+    return sieve_->sift(count, [&](uint32_t column, Selection chosen) {
+      return readers[column].read(first, count, chosen);
+    });
   }
 
   std::vector<KnownFile> files_;
@@ -171,7 +125,8 @@ class ParquetScanner final : public FileScanner {
   std::vector<std::vector<Binding>> bindings_;
   Ordinals given_;
   Exprs range_filters_;
-  std::vector<RowTest> tests_;
+  std::shared_ptr<const RunningFilters> running_;
+  std::unique_ptr<Sieve> sieve_;
   std::vector<Partition> partitions_;
 };
 

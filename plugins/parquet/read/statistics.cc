@@ -110,7 +110,7 @@ ColumnRange range_in(const parquet::RowGroupMetaData& group, const Binding& colu
 }
 
 std::vector<RowRange> rows_to_read(const RowGroup& group, std::span<const Binding> columns,
-                                   const Exprs& filters) {
+                                   const Exprs& filters, const RunningFilters* running) {
   const size_t rows = group.metadata->num_rows();
   std::map<uint32_t, PageRanges> known;
   std::vector<RowRange> kept;
@@ -125,6 +125,7 @@ std::vector<RowRange> rows_to_read(const RowGroup& group, std::span<const Bindin
     };
     const auto may_pass = [&](const Expr& filter) { return may_match(filter, range_of); };
     if (!std::ranges::all_of(filters, may_pass)) continue;
+    if (running && !running->may_match(range_of)) continue;
     if (kept.empty() || kept.back().end != begin) kept.push_back({begin, begin});
     kept.back().end = end;
   }
