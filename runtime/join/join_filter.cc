@@ -267,13 +267,15 @@ GRAFT_RULE_TO(RunJoinFilter, Operator, .mandatory = true) {
     auto& execution = context.get<Execution>();
     auto& filter = context.get<JoinFilters>()[{join, key}];
     if (!filter) filter = std::make_shared<JoinFilter>(type_of(value), execution);
-    if (const AttributeNode* column = tested_column(value)) {
+    const AttributeNode* column = tested_column(value);
+    if (column) {
       // A scan that went by a Bloom filter's range would drop some of the rows that it lets by.
       context.get<ScanFilters>().offer({column->id, [filter, steady] {
                                           return steady && !filter->is_exact() ? nullptr : filter;
                                         }});
     }
-    const Projection values_of({value}, output_of(child), context);
+    const Projection values_of({column && value.is(Cast) ? value.as(Cast)->child : value},
+                               output_of(child), context);
     return [filter, steady, values_of, &execution, input = execution.prepare(child)](Sink sink) {
       PerWorker<FilterUse> uses(execution);
       input([&](Task& task, const Batch& batch, Selection rows) {

@@ -8,7 +8,7 @@
 #include "graft/runtime/operators/ordered_batches.h"
 #include "graft/runtime/operators/projection.h"
 #include "graft/runtime/sort/buckets.h"
-#include "graft/runtime/window/window_calls.h"
+#include "graft/runtime/window/whole_partitions.h"
 
 namespace graft {
 namespace {
@@ -16,6 +16,16 @@ namespace {
 constexpr size_t morsel_rows = 4 * batch_capacity;
 // A larger bucket is sorted on all threads, if it would hold the others up.
 constexpr size_t max_rows_for_one_thread = 32 * batch_capacity;
+
+// Whether each call is an aggregate of all the rows of its partition.
+bool needs_no_sort(const WindowExecNode& window) {
+  return window.order.empty() && std::ranges::all_of(window.calls, [](const Expr& named) {
+           const WindowCallNode& call = *named.as(Alias)->child.as(WindowCall);
+           const auto is_open = [](const Expr& edge) { return !edge || edge.is(CurrentRow); };
+           return dynamic_cast<const AggregateFunction*>(call.function.definition.get()) &&
+                  !call.filter && is_open(call.start) && is_open(call.end);
+         });
+}
 
 // Whether each morsel of `input` has all the rows of its partitions: it comes from a window whose
 // partitions are these, or are made of these.
@@ -25,7 +35,8 @@ bool comes_in_partitions(Physical input, const Exprs& partition) {
   const auto is_shared = [&](const Expr& key) {
     return deterministic(key) && std::ranges::find(partition, key) != partition.end();
   };
-  return below && !below->partition.empty() && std::ranges::all_of(below->partition, is_shared);
+  return below && !below->partition.empty() && !needs_no_sort(*below) &&
+         std::ranges::all_of(below->partition, is_shared);
 }
 
 // Finds the partitions, and fills in each row's peers.
@@ -65,6 +76,7 @@ struct Windowing {
   size_t partition_keys;
   Projection values;
   bool is_dealt;
+  bool may_skip_sort;
   Operator input;
 
   void operator()(Sink sink) const {
@@ -74,6 +86,10 @@ struct Windowing {
       batches.add(task, stored(task, batch, rows), Selection::all(rows.size));
     });
     Pieces rows = pieces_of(batches.finish());
+    if (may_skip_sort && count_rows(rows) > batch_capacity &&
+        aggregate_whole_partitions(rows, width, keys, calls, execution, sink)) {
+      return;
+    }
     const size_t fair_share = count_rows(rows) / execution.workers() / 2;
     Buckets buckets =
         deal_by_hash(std::move(rows), std::span(keys).first(partition_keys), execution);
@@ -152,7 +168,8 @@ struct Windowing {
 }  // namespace
 
 GRAFT_RULE_TO(RunWindow, Operator, .mandatory = true) {
-  GRAFT_CASE((partition, order, named, child), WindowExec(partition, order, named, child)) {
+  GRAFT_CASE((window), window = WindowExec.where()) {
+    const auto& [partition, order, named, child] = *window;
     const Attributes& input = output_of(child);
     StoredValues stored(input);
     std::vector<BoundWindowCall> calls;
@@ -168,6 +185,7 @@ GRAFT_RULE_TO(RunWindow, Operator, .mandatory = true) {
                      partition.size(),
                      Projection(stored.values(), input, context),
                      comes_in_partitions(child, partition),
+                     needs_no_sort(*window),
                      execution.prepare(child)};
   };
 }

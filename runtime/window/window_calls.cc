@@ -46,13 +46,26 @@ BoundWindowCall::BoundWindowCall(const Ref<WindowCallKind>& call, const Exprs& o
   }
 }
 
-Column BoundWindowCall::run(WindowRows rows, std::span<const Column> columns, Task& task) const {
+std::vector<Column> BoundWindowCall::arguments(std::span<const Column> columns, size_t rows) const {
   std::vector<Column> arguments;
   for (const auto& argument : arguments_) {
     const auto* constant = std::get_if<Value>(&argument);
-    arguments.push_back(constant ? repeat(*constant, rows.size())
-                                 : columns[std::get<size_t>(argument)]);
+    arguments.push_back(constant ? repeat(*constant, rows) : columns[std::get<size_t>(argument)]);
   }
+  return arguments;
+}
+
+Column BoundWindowCall::finish(States states) const {
+  try {
+    return accumulator_->finish(states);
+  } catch (Error& error) {
+    error.locate(call_.origin());
+    throw;
+  }
+}
+
+Column BoundWindowCall::run(WindowRows rows, std::span<const Column> columns, Task& task) const {
+  const std::vector<Column> values = arguments(columns, rows.size());
   std::shared_ptr<RowRange[]> frames;
   if (!function_ || function_->traits().reads_frame) {
     frames = allocate<RowRange>(rows.size());
@@ -61,8 +74,8 @@ Column BoundWindowCall::run(WindowRows rows, std::span<const Column> columns, Ta
   }
   rows.ignore_nulls = call_->ignore_nulls;
   try {
-    if (function_) return run_function(rows, arguments);
-    return aggregate_frames(*accumulator_, arguments, filter_ ? columns[*filter_] : nullptr,
+    if (function_) return run_function(rows, values);
+    return aggregate_frames(*accumulator_, values, filter_ ? columns[*filter_] : nullptr,
                             rows.frames, task);
   } catch (Error& error) {
     error.locate(call_.origin());

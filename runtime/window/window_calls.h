@@ -18,6 +18,11 @@ class BoundWindowCall {
   // `columns` are the stored values of `rows`.
   Column run(WindowRows rows, std::span<const Column> columns, Task& task) const;
 
+  // For an aggregate.
+  std::vector<Column> arguments(std::span<const Column> columns, size_t rows) const;
+  const Accumulator& accumulator() const { return *accumulator_; }
+  Column finish(States states) const;
+
  private:
   Column run_function(const WindowRows& rows, std::span<const Column> arguments) const;
 

@@ -145,6 +145,17 @@ class Sorts(unittest.TestCase):
             - sum(many) OVER (PARTITION BY word, few) AS x FROM t) ORDER BY id OFFSET 1"""
         self.check({query: wanted[1:]})
 
+    def test_whole_partitions(self):
+        expected = {"SELECT count(few) OVER () FROM t": [ROWS - COLUMNS["few"].count(None)] * ROWS}
+        for key in ("word", "many", "big"):
+            values = COLUMNS[key]
+            sizes = Counter(values)
+            firsts = dict(reversed(list(zip(values, COLUMNS["id"], strict=True))))
+            both = f"count(*) OVER (PARTITION BY {key}) + first(id) OVER (PARTITION BY {key})"
+            query = f"SELECT x FROM (SELECT id, {both} AS x FROM t) ORDER BY id OFFSET 1"
+            expected[query] = [sizes[value] + firsts[value] for value in values[1:]]
+        self.check(expected)
+
     def test_lists_and_modes_over_wide_frames(self):
         few = COLUMNS["few"]
         counts = Counter()
