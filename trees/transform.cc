@@ -64,10 +64,13 @@ class Pass {
   static constexpr uint32_t worth_remembering = 16;
   static constexpr size_t usual_entries = 24;
 
-  bool may_match_within(const Tree& tree) const {
-    return roots_.intersects(tree.kinds()) && std::ranges::any_of(cases_, [&](const auto& one) {
-             return one->may_match_within(tree);
-           });
+  [[gnu::flatten]] bool may_match_within(const Tree& tree) const {
+    if (!roots_.intersects(tree.kinds())) return false;
+    // NOLINTNEXTLINE(readability-use-anyofallof): through it, the test is not inlined
+    for (const auto& one : cases_) {
+      if (one->may_match_within(tree)) return true;
+    }
+    return false;
   }
 
   const Tree* next_child(Frame& frame) const {
@@ -164,7 +167,7 @@ class Pass {
   }
 
   // The result of the first case that changes the node, else an empty handle.
-  Tree rewrite(const Tree& node, bool is_root) {
+  [[gnu::flatten]] Tree rewrite(const Tree& node, bool is_root) {
     if (!roots_.intersects(node.kind().bits)) return {};
     for (const auto& one : cases_) {
       Tree result;

@@ -4,6 +4,7 @@
 #include "graft/algebra/data/coercion.h"
 
 #include "graft/algebra/data/calendar_interval.h"
+#include "graft/algebra/data/widening.h"
 #include "graft/algebra/expressions/unresolved.h"
 #include "graft/analyzer/coercion/types.h"
 #include "graft/analyzer/rules.h"
@@ -27,6 +28,13 @@ Expr with_children_as(DataType type, const Expr& node) {
   if (!type) return {};
   const Expr cast = node.map_children([&](const Expr& child) { return cast_to(child, type); });
   return cast.node() == node.node() ? Expr() : cast;
+}
+
+// Spares a long list of numbers a Cast for each.
+Expr widened_or_cast(const Expr& expr, DataType type) {
+  const auto* literal = type_of(expr) == type ? nullptr : expr.as(Literal);
+  auto value = literal ? widened_integer(literal->value, type) : std::nullopt;
+  return value ? Literal(*std::move(value)) : cast_to(expr, type);
 }
 
 DataType common_type_of(const Exprs& values) {
@@ -89,7 +97,9 @@ GRAFT_RULE_TO(CoerceComparisons, Expr, .mandatory = true) {
     for (const Expr& candidate : candidates) {
       if (type) type = positional_common_type(type, type_of(candidate));
     }
-    return with_children_as(type, test);
+    constexpr size_t long_list = 100;
+    if (!type || candidates.size() < long_list) return with_children_as(type, test);
+    return test.map_children([&](const Expr& child) { return widened_or_cast(child, type); });
   };
 }
 

@@ -1,3 +1,4 @@
+#include "graft/algebra/data/widening.h"
 #include "graft/algebra/interfaces/phases.h"
 #include "graft/planner/logical/building.h"
 #include "graft/planner/logical/properties.h"
@@ -29,6 +30,10 @@ bool never_null(const Expr& expr) { return !nullable(expr); }
 //   a < 1 + 2   =>   a < 3
 // `1 / 0` stays as it is: no row may ever reach it.
 GRAFT_RULE(FoldConstants, .scope = Scope::enter_nested) {
+  GRAFT_CASE((value, type), Cast(Literal(value), type)) {
+    auto wider = widened_integer(value, type);
+    return wider ? Literal(*std::move(wider)) : Expr();
+  };
   GRAFT_CASE((e), e = any<Expr>(), when(computes_from_literals(e))) {
     try {
       return Literal(context.get<const Evaluator>().evaluate(e, context));

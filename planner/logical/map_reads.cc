@@ -14,6 +14,7 @@ ColumnSet maps_read(const Plan& input, const ColumnSet& read) {
 
 // `inner` with each value that it takes out of a map of `input` in a new column of `input`.
 Plan with_reads_hoisted(const Plan& inner, Plan& input) {
+  if (outer_references(inner).empty()) return inner;
   const ColumnSet maps = maps_read(input, outer_references(inner));
   if (maps.empty()) return inner;
   const auto is_read = [&](const Expr& value) {
