@@ -6,6 +6,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
+#include "graft/algebra/plans/kept_tables.h"
 #include "graft/algebra/plans/table_operators.h"
 #include "graft/analyzer/checks/messages.h"
 #include "graft/analyzer/resolution/relations.h"
@@ -55,11 +56,16 @@ absl::flat_hash_map<std::string, size_t> mentions_in(const Plan& plan) {
   return mentions;
 }
 
+// Past this, a definition is no longer copied to its uses.
+constexpr int most_doublings = 4;
+
 Plan resolve_with(const Ref<WithKind>& with, Context& context) {
-  auto& tables = context.get<Resolver>().common_tables;
+  auto& resolver = context.get<Resolver>();
+  auto& tables = resolver.common_tables;
   const absl::Cleanup leave = [&tables, outer = tables.size()] { tables.resize(outer); };
   auto mentions = mentions_in(with);
   absl::flat_hash_set<std::string> names;
+  KeepNode kept;
   for (const Plan& definition : with->definitions) {
     const std::string& name = definition.as(SubqueryAlias)->name.back();
     const std::string key = absl::AsciiStrToLower(name);
@@ -67,15 +73,26 @@ Plan resolve_with(const Ref<WithKind>& with, Context& context) {
       throw Error("DUPLICATED_CTE_NAMES", fmt::format("WITH defines `{}` twice.", name),
                   definition.origin());
     }
+    const Override counting(resolver.doublings_read, 0);
     Plan plan = with->recursive ? resolve_recursive(Ref<SubqueryAliasKind>(definition), context)
                                 : resolve_query(definition, context);
+    int doublings = resolver.doublings_read;
     if (mentions[key] > 1 && mentions[key] - mentions_in(definition)[key] > 1 &&
         is_self_contained(plan)) {
-      plan = Shared(context.fresh_id(), to_exprs(output_of(plan)), plan);
+      // Unnesting cannot see through a Keep, so none stands in a subquery.
+      if (++doublings > most_doublings && resolver.scopes.empty()) {
+        kept.ids.push_back(context.fresh_id());
+        kept.definitions.push_back(plan);
+        plan = copy_of(Kept(kept.ids.back(), output_of(plan)), context);
+      } else {
+        plan = Shared(context.fresh_id(), to_exprs(output_of(plan)), plan);
+      }
     }
-    tables.push_back({name, std::move(plan)});
+    tables.push_back({.name = name, .plan = std::move(plan), .doublings = doublings});
   }
-  return resolve(with->body, context);
+  NamedPlan body = resolve(with->body, context);
+  if (kept.ids.empty()) return body;
+  return Named(body->names, Keep(kept.ids, kept.definitions, body->plan));
 }
 
 }  // namespace
@@ -93,6 +110,8 @@ Plan read_common_table(const TableName& name, Context& context) {
                             "whole of its definition.",
                             quoted(name)));
   }
+  int& doublings = context.get<Resolver>().doublings_read;
+  doublings = std::max(doublings, table->doublings);
   if (!std::exchange(table->used, true)) return table->plan;
   if (deterministic(table->plan) || table->plan.is(Shared)) return copy_of(table->plan, context);
   throw unsupported("reading twice a WITH query that is both correlated and not deterministic");
@@ -103,7 +122,16 @@ Plan with_fresh_shared_ids(const Plan& plan, Context& context) {
   for (const auto& use : collect(plan, Shared, Scope::enter_nested)) {
     fresh.try_emplace(use->id, context.fresh_id());
   }
+  for (const auto& keep : collect(plan, Keep, Scope::enter_nested)) {
+    for (const uint32_t id : keep->ids) fresh.try_emplace(id, context.fresh_id());
+  }
   const auto renumber = GRAFT_CASES {
+    GRAFT_CASE((use), use = Kept.where()) { return use.with(Kept.id = fresh.at(use->id)); };
+    GRAFT_CASE((keep), keep = Keep.where()) {
+      std::vector<uint32_t> ids = keep->ids;
+      for (uint32_t& id : ids) id = fresh.at(id);
+      return keep.with(Keep.ids = std::move(ids));
+    };
     GRAFT_CASE((use), use = Shared.where()) { return use.with(Shared.id = fresh.at(use->id)); };
   };
   return plan.transform(renumber, Scope::enter_nested);

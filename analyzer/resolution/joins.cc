@@ -1,4 +1,4 @@
-#include "graft/analyzer/checks/messages.h"
+#include "graft/analyzer/resolution/join_chains.h"
 #include "graft/analyzer/resolution/resolver.h"
 #include "graft/analyzer/resolution/reuse.h"
 #include "graft/analyzer/rules.h"
@@ -12,6 +12,7 @@ bool gives_left_only(JoinType type) { return type == JoinType::semi || type == J
 
 Names side_by_side(const Columns& left, const Columns& right) {
   Names names;
+  names.reserve(left.size() + right.size());
   for (const Columns* side : {&left, &right}) {
     for (const NamedColumn& column : *side) names.add(column);
   }
@@ -45,17 +46,6 @@ Plan join_on(JoinType type, const NamedPlan& left, const NamedPlan& right, const
     names = side_by_side(left_columns, right_columns);
   }
   return named(std::move(names), checked(Join(type, left->plan, right->plan, condition), context));
-}
-
-// As in Spark, the first of several columns with that name.
-size_t key_position(const Names& side, const std::string& name, std::string_view which) {
-  const auto found = side.candidates({}, name);
-  if (!found.empty()) return found[0] - side.columns().data();
-  std::vector<std::string> known;
-  for (const NamedColumn& column : side.visible()) known.push_back(column.name);
-  throw Error("UNRESOLVED_USING_COLUMN_FOR_JOIN",
-              fmt::format("The {} side of the join has no column named `{}`.{}", which, name,
-                          did_you_mean(name, known)));
 }
 
 // The keys come first and once each. Their other copies can still be reached through their tables.
@@ -114,6 +104,10 @@ ColumnNames shared_names(const Names& left, const Names& right) {
 }  // namespace
 
 GRAFT_RULE_TO(ResolveJoins, Plan, .mandatory = true) {
+  GRAFT_CASE((join), join = UnresolvedJoin.where(), when(ends_long_join_chain(join))) {
+    return resolve_join_chain(join, context);
+  };
+
   GRAFT_CASE((join, left, right),
              join = UnresolvedJoin.where(UnresolvedJoin.left = (left = Named.where()),
                                          UnresolvedJoin.right = Lateral(right))) {

@@ -1,6 +1,5 @@
 #include "graft/analyzer/resolution/names.h"
 
-#include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_join.h>
@@ -10,9 +9,12 @@
 namespace graft::analyzer {
 namespace {
 
-size_t hash_ignoring_case(std::string_view name) {
+// Of the table, only the last part counts.
+size_t hash_ignoring_case(NameSpan table, std::string_view name) {
   size_t hash = 0;
-  for (const char c : name) hash = hash * 131 + static_cast<uint8_t>(absl::ascii_tolower(c));
+  for (const std::string_view part : {table.empty() ? std::string_view() : table.back(), name}) {
+    for (const char c : part) hash = hash * 131 + static_cast<uint8_t>(absl::ascii_tolower(c));
+  }
   return hash;
 }
 
@@ -38,20 +40,45 @@ std::vector<NamedColumn> Names::visible() const {
 
 absl::InlinedVector<const NamedColumn*, 2> Names::candidates(NameSpan qualifier,
                                                              std::string_view name) const {
-  if (indexed_ == 0) index_.reserve(columns_.size());
-  for (; indexed_ < columns_.size(); ++indexed_) {
-    index_[hash_ignoring_case(columns_[indexed_].name)].push_back(indexed_);
-  }
   absl::InlinedVector<const NamedColumn*, 2> found;
-  const auto positions = index_.find(hash_ignoring_case(name));
-  if (positions == index_.end()) return found;
-  for (const uint32_t position : positions->second) {
-    const NamedColumn& column = columns_[position];
-    if (column.is_of(qualifier) && absl::EqualsIgnoreCase(column.name, name)) {
+  const auto consider = [&](const NamedColumn& column) {
+    if (column.name.size() == name.size() && !(column.hidden && qualifier.empty()) &&
+        absl::EqualsIgnoreCase(column.name, name) && column.is_of(qualifier)) {
       found.push_back(&column);
     }
+  };
+  // Making an index costs about as much as this many searches.
+  constexpr size_t most_searches = 24;
+  if (++searches_ <= most_searches) {
+    std::ranges::for_each(columns_, consider);
+    return found;
   }
+
+  const bool by_table = !qualifier.empty();
+  Index& index = by_table ? by_table_and_name_ : by_name_;
+  if (index.size == 0) index.positions.reserve(columns_.size());
+  for (; index.size < columns_.size(); ++index.size) {
+    const NamedColumn& column = columns_[index.size];
+    const NameSpan table = by_table && column.table ? NameSpan(*column.table) : NameSpan();
+    index.positions[hash_ignoring_case(table, column.name)].push_back(index.size);
+  }
+  const auto positions = index.positions.find(hash_ignoring_case(qualifier, name));
+  if (positions == index.positions.end()) return found;
+  for (const uint32_t position : positions->second) consider(columns_[position]);
   return found;
+}
+
+void Names::move_to_front(size_t position) {
+  if (position == 0) return;
+  const auto column = columns_.begin() + static_cast<ptrdiff_t>(position);
+  std::rotate(columns_.begin(), column, column + 1);
+  *this = Names(std::move(columns_));
+}
+
+void Names::make_nullable_from(size_t position) {
+  for (NamedColumn& column : std::span(columns_).subspan(position)) {
+    column.value = as_nullable(AttributeRef(column.value));
+  }
 }
 
 std::optional<Names::Match> Names::find(NameSpan name) const {
@@ -94,23 +121,23 @@ NamedPlan named(const Plan& plan) { return named(Names(output_of(plan)), plan); 
 
 NamedPlan project(std::vector<NamedColumn> columns, const Plan& input, Context& context) {
   Exprs exprs;
-  Names names;
-  absl::flat_hash_set<ColumnId> given;
+  exprs.reserve(columns.size());
+  ColumnSet given;
   for (NamedColumn& column : columns) {
     const auto* attribute = column.value.as(Attribute);
     const bool passes_through =
         attribute && attribute->name == column.name && output_ids(input).contains(attribute->id);
-    if (passes_through && given.insert(attribute->id).second) {
+    if (passes_through && !given.contains(attribute->id)) {
+      given.insert(attribute->id);
       exprs.push_back(column.value);
     } else {
       exprs.push_back(new_alias(column.value, column.name, context));
       // In `SELECT a, a`, both names go on meaning the first, and so are not ambiguous.
       if (!passes_through) column.value = to_attribute(exprs.back());
     }
-    names.add(std::move(column));
   }
   const bool is_identity = std::ranges::equal(exprs, output_of(input), std::equal_to<Tree>());
-  return named(std::move(names), is_identity ? input : Project(std::move(exprs), input));
+  return named(Names(std::move(columns)), is_identity ? input : Project(std::move(exprs), input));
 }
 
 NamedPlan without_hidden(const NamedPlan& input, Context& context) {

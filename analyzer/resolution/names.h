@@ -30,7 +30,11 @@ class Names {
  public:
   Names() = default;
   explicit Names(const Attributes& attributes);
+  explicit Names(std::vector<NamedColumn> columns) : columns_(std::move(columns)) {}
 
+  void reserve(size_t count) { columns_.reserve(count); }
+  void move_to_front(size_t position);
+  void make_nullable_from(size_t position);
   void add(NamedColumn column) { columns_.push_back(std::move(column)); }
   const std::vector<NamedColumn>& columns() const { return columns_; }
   std::vector<NamedColumn> visible() const;
@@ -46,10 +50,16 @@ class Names {
                                                         std::string_view name) const;
 
  private:
+  // Positions by a hash. It catches up at each lookup, since most Names get none.
+  struct Index {
+    absl::flat_hash_map<size_t, absl::InlinedVector<uint32_t, 2>> positions;
+    uint32_t size = 0;
+  };
+
   std::vector<NamedColumn> columns_;
-  // Positions by the hash of the name. It catches up at each lookup, since most Names get none.
-  mutable absl::flat_hash_map<size_t, absl::InlinedVector<uint32_t, 2>> index_;
-  mutable uint32_t indexed_ = 0;
+  mutable Index by_name_;
+  mutable Index by_table_and_name_;
+  mutable size_t searches_ = 0;
 };
 // `t.a`, or `a` if it has no table.
 std::string to_string(const NamedColumn& column);

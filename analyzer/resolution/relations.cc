@@ -11,6 +11,7 @@
 #include "graft/analyzer/coercion/types.h"
 #include "graft/analyzer/resolution/generators.h"
 #include "graft/analyzer/resolution/hints.h"
+#include "graft/analyzer/resolution/join_chains.h"
 #include "graft/analyzer/resolution/named_arguments.h"
 #include "graft/analyzer/resolution/resolver.h"
 #include "graft/analyzer/resolution/reuse.h"
@@ -22,11 +23,11 @@ namespace {
 
 NamedPlan with_table(const TableName& name, std::vector<NamedColumn> columns, Plan plan) {
   const auto table = std::make_shared<const TableName>(name);
-  Names names;
   for (NamedColumn& column : columns) {
-    names.add({std::move(column.name), std::move(column.value), table});
+    column.table = table;
+    column.hidden = false;
   }
-  return named(std::move(names), std::move(plan));
+  return named(Names(std::move(columns)), std::move(plan));
 }
 
 // A view sees nothing of the query that reads it.
@@ -166,13 +167,14 @@ Plan renamed(const SubqueryAliasNode& alias, const NamedPlan& input, const char*
 
 NamedPlan qualified(const TableName& name, const Plan& plan) {
   std::vector<NamedColumn> columns;
+  columns.reserve(output_of(plan).size());
   for (const AttributeRef& column : output_of(plan)) columns.push_back({column->name, column});
   return with_table(name, std::move(columns), plan);
 }
 
 bool scopes_own_children(const Plan& plan) {
   const auto* alias = plan.as(SubqueryAlias);
-  return plan.is(With) || plan.is(RecursiveUnion) ||
+  return plan.is(With) || plan.is(RecursiveUnion) || ends_long_join_chain(plan) ||
          (alias && !alias->columns.empty() &&
           (alias->child.is(UnresolvedValues) || alias->child.is(UnresolvedTableFunction)));
 }

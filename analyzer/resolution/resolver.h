@@ -35,6 +35,7 @@ struct CommonTable {
   std::string name;
   Plan plan{};
   bool used = false;
+  int doublings = 0;  // how many definitions that are read twice lie inside each other in it
 };
 
 // A service in the context. Its vectors have the innermost last.
@@ -43,6 +44,7 @@ struct Resolver {
   std::vector<const NameScope*> scopes{};
   std::vector<const Names*> lambda_scopes{};
   std::vector<CommonTable> common_tables{};
+  int doublings_read = 0;  // the most, by the definition that is being resolved
   // The views that have been read, and whether each is being resolved now.
   absl::node_hash_map<Plan, bool> views{};
   int depth = 0;        // of queries inside queries

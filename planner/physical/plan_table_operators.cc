@@ -7,6 +7,7 @@
 #include "graft/algebra/plans/extend.h"
 #include "graft/algebra/plans/generate.h"
 #include "graft/algebra/plans/hints.h"
+#include "graft/algebra/plans/kept_tables.h"
 #include "graft/algebra/plans/procedure.h"
 #include "graft/algebra/plans/repartition.h"
 #include "graft/algebra/plans/sample.h"
@@ -40,6 +41,12 @@ GRAFT_RULE_TO(PlanTableOperators, Candidate, .mandatory = true) {
   GRAFT_CASE((id, columns, child), Shared(id, columns, child)) {
     return {SharedExec(id, columns, PlanLater(child))};
   };
+  GRAFT_CASE((ids, definitions, body), Keep(ids, definitions, body)) {
+    Physicals later;
+    for (const Plan& definition : definitions) later.push_back(PlanLater(definition));
+    return {KeepExec(ids, std::move(later), PlanLater(body))};
+  };
+  GRAFT_CASE((id, output), Kept(id, output)) { return {KeptExec(id, output)}; };
   GRAFT_CASE((node), node = Recursion.where()) {
     return {RecursionExec(node->id, node->output, PlanLater(node->anchor), PlanLater(node->step),
                           node->max_levels, node->max_rows)};

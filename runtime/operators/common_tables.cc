@@ -5,9 +5,11 @@
 #include <atomic>
 
 #include "graft/algebra/expressions/seeds.h"
+#include "graft/algebra/plans/kept_tables.h"
 #include "graft/runtime/operators/kept_rows.h"
 #include "graft/runtime/operators/operators.h"
 #include "graft/runtime/operators/ordered_batches.h"
+#include "graft/trees/stack_room.h"
 
 namespace graft {
 namespace {
@@ -42,6 +44,31 @@ void give(const Batches& batches, Execution& execution, Sink sink) {
   execution.for_each_morsel(batches.size(), [&](Task& task, size_t i) {
     sink(task, batches[i], Selection::all(batches[i].size));
   });
+}
+
+std::vector<DataType> types_of(const Attributes& columns) {
+  std::vector<DataType> types;
+  for (const AttributeRef& column : columns) types.push_back(column->type);
+  return types;
+}
+
+// The first plan that is given for an id computes its rows.
+KeptRows::Table& kept_table(uint32_t id, const Physical& plan, Context& context) {
+  const std::vector<DataType> types = types_of(output_of(plan));
+  const auto [entry, is_first] = context.get<KeptRows>().shared.try_emplace(id, types, nullptr);
+  KeptRows::Table& table = entry->second;
+  if (table.types != types) throw internal_error("Two uses of a shared query differ in types.");
+  if (is_first) table.compute = context.get<Execution>().prepare(plan);
+  return table;
+}
+
+Operator reader_of(KeptRows::Table& table, Context& context) {
+  return [&table, &execution = context.get<Execution>()](Sink sink) {
+    // One table may read another, and so on.
+    const auto compute = [&] { return collected(std::exchange(table.compute, {}), execution); };
+    if (table.compute) table.batches = with_stack_room(compute);
+    give(table.batches, execution, sink);
+  };
 }
 
 // Notes that a LIMIT further on has had enough, which is what ends an endless recursion.
@@ -153,17 +180,19 @@ struct Recurse {
 // RunCommonTables: keeps a shared query's rows for its other uses, and runs a recursion by levels.
 GRAFT_RULE_TO(RunCommonTables, Operator, .mandatory = true) {
   GRAFT_CASE((id, columns, child), SharedExec(id, columns, child)) {
-    auto& execution = context.get<Execution>();
-    std::vector<DataType> types;
-    for (const Expr& column : columns) types.push_back(type_of(column));
-    const auto [entry, is_first] = context.get<KeptRows>().shared.try_emplace(id, types, nullptr);
-    KeptRows::Table& table = entry->second;
-    if (table.types != types) throw internal_error("Two uses of a shared query differ in types.");
-    if (is_first) table.compute = execution.prepare(ProjectExec(columns, child));
-    return [&table, &execution](Sink sink) {
-      if (table.compute) table.batches = collected(std::exchange(table.compute, {}), execution);
-      give(table.batches, execution, sink);
-    };
+    return reader_of(kept_table(id, ProjectExec(columns, child), context), context);
+  };
+  GRAFT_CASE((ids, definitions, body), KeepExec(ids, definitions, body)) {
+    for (size_t i = 0; i < definitions.size(); ++i) kept_table(ids.at(i), definitions[i], context);
+    return context.get<Execution>().prepare(body);
+  };
+  GRAFT_CASE((id, output), KeptExec(id, output)) {
+    auto& tables = context.get<KeptRows>().shared;
+    const auto found = tables.find(id);
+    if (found == tables.end() || found->second.types != types_of(output)) {
+      throw Error("INVALID_PLAN", "A Kept has no definition above it with the same types.");
+    }
+    return reader_of(found->second, context);
   };
   GRAFT_CASE((node), node = RecursionExec.where()) {
     auto& execution = context.get<Execution>();

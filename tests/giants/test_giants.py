@@ -19,6 +19,7 @@ def replies(*statements):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, (stack, stack)),
         capture_output=True,
         text=True,
+        timeout=120,
     )
     lines = done.stdout.splitlines()[len(SETUP) :]
     assert len(lines) == len(statements), f"status {done.returncode} after {len(lines)} replies"
@@ -73,6 +74,39 @@ class Giants(unittest.TestCase):
     def test_limits(self):
         self.assertEqual(outcome("SELECT " + "(" * 200_001), "FAILED_TO_PARSE_TOO_COMPLEX")
         self.assertEqual(outcome("SELECT " + nested("(SELECT ", "1", ")")), "QUERY_TOO_COMPLEX")
+
+    def test_long_join_chains(self):
+        def links(link, count=150):
+            return " ".join(link.format(i=i, before=i - 1) for i in range(1, count))
+
+        chain = "t t0 " + links("JOIN t t{i} ON t{before}.a + 1 = t{i}.a")
+        self.assertEqual(outcome(f"SELECT count(*) FROM {chain}"), "851")
+        chain = "t t0 " + links("LEFT JOIN t t{i} ON t{before}.a + 1 = t{i}.a")
+        self.assertEqual(outcome(f"SELECT count(*) - count(t149.a) FROM {chain}"), "149")
+        chain = "t t0 " + links("JOIN t t{i} ON t{i}.a = t140.a")
+        self.assertEqual(outcome(f"FROM {chain}"), "UNRESOLVED_COLUMN.WITH_SUGGESTION")
+        chain = "t t0 " + links("JOIN t t{i} ON t{i}.a")
+        self.assertEqual(outcome(f"FROM {chain}"), outcome("FROM t x JOIN t y ON x.a"))
+
+        chain = "(SELECT 5 x, 1 k) " + links("LEFT JOIN (SELECT {i} v{i}, {i} % 2 k) USING (k)")
+        [reply] = replies(f"FROM {chain}")
+        self.assertEqual(
+            [column["name"] for column in reply["columns"][:4]], ["k", "x", "v1", "v2"]
+        )
+        self.assertEqual(
+            reply["rows"], [["1", "5", *(str(i) if i % 2 else None for i in range(1, 150))]]
+        )
+
+    def test_a_view_of_doubling_ctes_is_read_twice(self):
+        steps = listed(
+            f"c{i + 1} AS (SELECT x.a + y.a AS a, x.b FROM c{i} x JOIN c{i} y USING (b))"
+            for i in range(30)
+        )
+        *_, reply = replies(
+            f"CREATE TEMPORARY VIEW v AS WITH c0 AS (FROM t WHERE a < 3), {steps} FROM c30",
+            "SELECT max(a), (SELECT count(*) FROM v WHERE b > 0) FROM v",
+        )
+        self.assertTrue(is_answer(reply["rows"], [2 * 2**30, 2]))
 
     def test_a_wide_table(self):
         columns = listed(f"a + {i} AS c{i}" for i in range(2000))

@@ -274,6 +274,11 @@ def joins_using(n: int) -> Case:
 
 
 @shape(100)
+def joins_in_a_star(n: int) -> Case:
+    return join_chain(n, lambda i: f"JOIN t t{i} ON t0.b = t{i}.a * 2")
+
+
+@shape(100)
 def left_joins(n: int) -> Case:
     return join_chain(n, lambda i: f"LEFT JOIN t t{i} ON t{i - 1}.a = t{i}.a")
 
@@ -296,6 +301,14 @@ def values(n: int) -> Case:
 def chained_ctes(n: int) -> Case:
     steps = listed(f"c{i + 1} AS (SELECT a + 1 AS a FROM c{i})" for i in range(n))
     return f"WITH c0 AS (SELECT a FROM t), {steps} SELECT min(a) FROM c{n}", [n]
+
+
+@shape(500)
+def ctes_used_twice(n: int) -> Case:
+    steps = listed(
+        f"c{i + 1} AS (SELECT x.a + 1 AS a FROM c{i} x JOIN c{i} y ON x.a = y.a)" for i in range(n)
+    )
+    return f"WITH c0 AS (SELECT a FROM t WHERE a < 10), {steps} SELECT min(a) FROM c{n}", [n]
 
 
 @shape(200)

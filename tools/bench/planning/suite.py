@@ -1,4 +1,4 @@
-"""Planning time. docs/performance.md has the method."""
+"""Planning time. docs/benchmarks.md has the method."""
 
 import argparse
 from collections.abc import Iterator
