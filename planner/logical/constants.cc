@@ -3,6 +3,7 @@
 #include "graft/planner/logical/building.h"
 #include "graft/planner/logical/properties.h"
 #include "graft/planner/logical/rules.h"
+#include "graft/trees/holding.h"
 
 namespace graft::optimizer {
 namespace {
@@ -13,6 +14,14 @@ bool computes_from_literals(const Expr& expr) {
   bool literals = true;
   expr.for_each_child([&](const Tree& child) { literals &= child.is(Literal); });
   return literals && foldable(expr);
+}
+
+Expr folded(const Expr& expr, Context& context) {
+  try {
+    return Literal(context.get<const Evaluator>().evaluate(expr, context));
+  } catch (const Error&) {
+    return {};
+  }
 }
 
 bool has_null_operand(const Expr& expr) {
@@ -34,13 +43,10 @@ GRAFT_RULE(FoldConstants, .scope = Scope::enter_nested) {
     auto wider = widened_integer(value, type);
     return wider ? Literal(*std::move(wider)) : Expr();
   };
-  GRAFT_CASE((e), e = any<Expr>(), when(computes_from_literals(e))) {
-    try {
-      return Literal(context.get<const Evaluator>().evaluate(e, context));
-    } catch (const Error&) {
-      return {};
-    }
+  GRAFT_CASE((e), e = any_holding<Expr>(Literal), when(computes_from_literals(e))) {
+    return folded(e, context);
   };
+  GRAFT_CASE((e), e = Call(_, list()), when(foldable(e))) { return folded(e, context); };
 }
 
 // PropagateNulls: what is known of NULLs decides an expression.
@@ -53,7 +59,8 @@ GRAFT_RULE(PropagateNulls) {
     return count.with(AggregateCall.arguments = Exprs{Literal(1)});
   };
   GRAFT_CASE((), In(that(is_null_literal), has(_))) { return null_of(TypeId::boolean); };
-  GRAFT_CASE((e), e = any<Expr>(), when(has_null_operand(e) && e.facts().strict && !e.is(Alias))) {
+  GRAFT_CASE((e), e = any_holding<Expr>(Literal),
+             when(has_null_operand(e) && e.facts().strict && !e.is(Alias))) {
     return null_of(type_of(e));
   };
 }
