@@ -88,14 +88,15 @@ TEST(Facts, AMemberRefinesItsFamily) {
   EXPECT_TRUE(deterministic(Not(Literal(1))));
 }
 
-TEST(Facts, AreDerivedOnceWithThoseOfEveryTreeBelow) {
+TEST(Facts, AreDerivedOnceOnFirstUse) {
   derivations = 0;
   const Expr inner = Counted(Rand());
   const Expr outer = Exists(Filter(inner, Named("t")));
   EXPECT_EQ(derivations, 0);
-  outer.facts();
-  EXPECT_EQ(derivations, 1);
   Not(inner).facts();
+  EXPECT_EQ(derivations, 1);
+  outer.facts();
+  inner.facts();
   EXPECT_EQ(derivations, 1);
 }
 
