@@ -25,8 +25,6 @@ bool at_clause(const Tokens& in);
 // The definitions after WITH, around a body that is still absent.
 Ref<WithKind> with_clause(Tokens& in);
 Plan query_primary(Tokens& in);
-// SELECT, its hints, and DISTINCT or ALL. Says whether it was DISTINCT.
-bool select_keyword(Tokens& in);
 // In GROUP BY and ORDER BY, a whole number is a position.
 Expr as_position(Expr key);
 // The SortOrders of ORDER BY, SORT BY, CLUSTER BY or DISTRIBUTE BY, if one comes next.
@@ -36,9 +34,6 @@ Plan limited(Tokens& in, Plan plan);
 
 // pipes.cc
 Plan pipe_operator(Tokens& in, Plan input);
-
-// hints.cc. They are between the last token and the next.
-void check_hints(const Tokens& in);
 
 // relations.cc
 // Absent if no join comes next.

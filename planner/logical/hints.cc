@@ -13,7 +13,7 @@ Plan without_hint(const Plan& plan) { return plan.is(Hinted) ? plan.as(Hinted)->
 // `plan`, whose children have had their hints raised to the top.
 Plan raised(const Plan& plan) {
   const Plans children = plan.children();
-  const Plan bare = plan.map_children(without_hint);
+  Plan bare = plan.map_children(without_hint);
   const auto* inner = children.size() == 1 ? children[0].as(Hinted) : nullptr;
   if (!inner) return bare;
   const auto* outer = plan.as(Hinted);

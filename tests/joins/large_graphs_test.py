@@ -6,8 +6,11 @@ import unittest
 
 from running import plan_text, run
 
+# With two rows of NULLs they have no keys, so the optimizer leaves every self-join to the search.
 TABLES = [
-    f"CREATE TABLE t{i} AS SELECT id a, id b, id % 5 c FROM range({20 + 10 * i})" for i in range(4)
+    f"CREATE TABLE t{i} AS SELECT id a, id b, id % 5 c FROM range({20 + 10 * i}) "
+    "UNION ALL SELECT NULL, NULL, NULL FROM range(2)"
+    for i in range(4)
 ]
 SHAPES = {
     "chain": lambda n: [f"r{i}.b = r{i + 1}.a" for i in range(n - 1)],
@@ -43,7 +46,7 @@ class LargeGraphs(unittest.TestCase):
     def test_a_long_chain_of_left_joins(self):
         joins = "".join(f" LEFT JOIN t{i % 4} r{i} ON r{i - 1}.b = r{i}.a" for i in range(1, 200))
         sql = f"SELECT count(*), count(r199.c) FROM t3 r0{joins}"
-        self.assertEqual(results([sql]), [[["50", "20"]]])
+        self.assertEqual(results([sql]), [[["52", "20"]]])
 
     def test_the_written_order_changes_nothing(self):
         rng = random.Random(1)
