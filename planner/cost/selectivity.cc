@@ -86,6 +86,7 @@ double Restriction::take_any(const Exprs& choices) {
     absl::erase_if(*left, [&](const auto& entry) { return !one.narrowed_.contains(entry.first); });
     for (auto& [id, column] : *left) widen(column, one.narrowed_.at(id));
   }
+  if (!left) return 0;  // `false OR false` has no choices
   for (auto& [id, column] : *left) {
     const auto before = input_.columns.find(id);
     if (before == input_.columns.end()) continue;
