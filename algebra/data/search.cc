@@ -68,6 +68,7 @@ HWY_EXPORT(find);
 
 size_t find_bytes(std::string_view text, std::string_view part) noexcept {
   if (part.empty()) return 0;
+  if (part.size() == 1) return text.find(part[0]);
   if (part.size() > text.size()) return std::string_view::npos;
   return HWY_DYNAMIC_DISPATCH(find)(text, part);
 }
