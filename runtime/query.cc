@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "graft/algebra/data/stack_room.h"
 #include "graft/algebra/interfaces/phases.h"
 #include "graft/rules/registry.h"
 #include "graft/runtime/aggregate/group_join.h"
@@ -15,7 +16,6 @@
 #include "graft/runtime/profile.h"
 #include "graft/runtime/scheduler.h"
 #include "graft/trees/error.h"
-#include "graft/trees/stack_room.h"
 
 namespace graft {
 namespace {

@@ -15,9 +15,7 @@ double sum_of(std::span<const double> child_rows) {
 }
 
 // These have no use for the default output, which may be long.
-bool lists_own_columns(const Plan& plan) {
-  return plan.is(Project) || plan.is(Aggregate);
-}
+bool lists_own_columns(const Plan& plan) { return plan.is(Project) || plan.is(Aggregate); }
 
 size_t input_width(const Plan& plan) {
   size_t width = 0;

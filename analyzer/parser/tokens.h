@@ -11,9 +11,9 @@
 #include <string_view>
 #include <vector>
 
+#include "graft/algebra/data/stack_room.h"
 #include "graft/analyzer/parser/lexer.h"
 #include "graft/trees/error.h"
-#include "graft/trees/stack_room.h"
 
 namespace graft::parser {
 

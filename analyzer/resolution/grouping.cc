@@ -2,8 +2,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "graft/algebra/data/stack_room.h"
 #include "graft/analyzer/checks/messages.h"
-#include "graft/trees/stack_room.h"
 
 namespace graft::analyzer {
 namespace {

@@ -90,7 +90,7 @@ class Chain {
   }
 
   Plan take_run() {
-    const Plan product = balanced_product(run_);
+    Plan product = balanced_product(run_);
     if (conditions_.empty()) return product;
     return Filter(conjunction(std::exchange(conditions_, {})), product);
   }

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "graft/algebra/data/stack_room.h"
 #include "graft/algebra/interfaces/phases.h"
 #include "graft/algebra/user_types/behaviour.h"
 #include "graft/analyzer/checks/messages.h"
@@ -12,7 +13,6 @@
 #include "graft/analyzer/rules.h"
 #include "graft/analyzer/user_types/user_types.h"
 #include "graft/rules/registry.h"
-#include "graft/trees/stack_room.h"
 
 namespace graft::analyzer {
 namespace {

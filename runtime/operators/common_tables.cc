@@ -4,12 +4,12 @@
 
 #include <atomic>
 
+#include "graft/algebra/data/stack_room.h"
 #include "graft/algebra/expressions/seeds.h"
 #include "graft/algebra/plans/kept_tables.h"
 #include "graft/runtime/operators/kept_rows.h"
 #include "graft/runtime/operators/operators.h"
 #include "graft/runtime/operators/ordered_batches.h"
-#include "graft/trees/stack_room.h"
 
 namespace graft {
 namespace {

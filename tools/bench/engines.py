@@ -42,6 +42,8 @@ def run(text):
     if isinstance(text, dict):
         table = run(text["fetch"])
         return pyarrow.table({"rows": [len(table)], "sum": [pyarrow.compute.sum(table[0])]})
+    if text.startswith("EXPLAIN "):  # a relation would add work of its own
+        return pyarrow.table(list(zip(*connection.execute(text).fetchall())), ["key", "value"])
     relation = connection.sql(text)
     return pyarrow.table({}) if relation is None else relation.to_arrow_table()
 def rows_of(table):

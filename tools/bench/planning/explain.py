@@ -2,6 +2,7 @@
 
 import argparse
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import ExitStack
 from statistics import geometric_mean, median
 
@@ -17,10 +18,12 @@ def measure(suite: Suite, storage: str, arguments: argparse.Namespace) -> Times:
     """No engine keeps plans, and no query runs twice in a row."""
     queries = suite.queries()
     numbers = [number for number in arguments.queries or queries if number in queries]
-    kinds = [Graft, DuckDB, *([Spark] if "spark" in arguments.peers else [])]
+    kinds: list[Callable[[argparse.Namespace], Engine]] = [Graft, DuckDB]
+    if "spark" in arguments.peers:
+        kinds.append(Spark)
     times: Times = defaultdict(lambda: defaultdict(list))
     with ExitStack() as stack:
-        engines: list[Engine] = [stack.enter_context(kind(arguments)) for kind in kinds]
+        engines = [stack.enter_context(kind(arguments)) for kind in kinds]
         for engine in engines:
             for name, path in suite.tables(arguments.scale).items():
                 engine.add_table(name, path, cached=storage == "cached")

@@ -1,4 +1,4 @@
-#include "graft/trees/stack_room.h"
+#include "graft/algebra/data/stack_room.h"
 
 #include <absl/cleanup/cleanup.h>
 #include <sys/mman.h>
