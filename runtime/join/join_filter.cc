@@ -262,6 +262,7 @@ Exprs JoinFilter::conditions(const Expr& column) const {
   return tests;
 }
 
+// RunJoinFilter: drops the rows whose key is not on a join's build side, and tells the scan below.
 GRAFT_RULE_TO(RunJoinFilter, Operator, .mandatory = true) {
   GRAFT_CASE((join, key, value, steady, child), JoinFilterExec(join, key, value, steady, child)) {
     auto& execution = context.get<Execution>();

@@ -75,6 +75,7 @@ struct Sorting {
 
 }  // namespace
 
+// RunSort: sorts rows, or keeps just the first of them under a limit.
 GRAFT_RULE_TO(RunSort, Operator, .mandatory = true) {
   GRAFT_CASE((order, limit, child), SortExec(order, limit, child)) {
     const Attributes& input = output_of(child);

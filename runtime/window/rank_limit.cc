@@ -143,6 +143,7 @@ class Contenders {
 
 }  // namespace
 
+// RunRankLimit: drops the rows that cannot rank high enough in their partition.
 GRAFT_RULE_TO(RunRankLimit, Operator, .mandatory = true) {
   GRAFT_CASE((partition, order, ranking, count, child),
              RankLimitExec(partition, order, ranking, count, child)) {

@@ -167,6 +167,7 @@ struct Windowing {
 
 }  // namespace
 
+// RunWindow: computes window functions over each sorted partition.
 GRAFT_RULE_TO(RunWindow, Operator, .mandatory = true) {
   GRAFT_CASE((window), window = WindowExec.where()) {
     const auto& [partition, order, named, child] = *window;
