@@ -46,6 +46,7 @@ Exprs joined(Exprs values, const Expr& another) {
 
 }  // namespace
 
+// ExplainTypeMismatches: words the error for an operator whose operands have the wrong types.
 GRAFT_RULE_TO(ExplainTypeMismatches, std::optional<Error>) {
   GRAFT_CASE((e, value), e = Comparison(value = that(is_unordered), _) |
                              In(value = that(is_unordered), _) | SortOrder(value, _, _)) {
@@ -95,6 +96,7 @@ GRAFT_RULE_TO(ExplainTypeMismatches, std::optional<Error>) {
   };
 }
 
+// ExplainMisplacedSyntax: words the error for a star, an alias or the like where none may stand.
 GRAFT_RULE_TO(ExplainMisplacedSyntax, std::optional<Error>) {
   GRAFT_CASE((), Star.where()) {
     return Error("INVALID_USAGE_OF_STAR_OR_REGEX",

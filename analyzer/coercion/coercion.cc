@@ -68,6 +68,7 @@ DataType operand_type(const Expr& op, const Expr& a, const Expr& b) {
 
 }  // namespace
 
+// CoerceArithmetic: the operands of an arithmetic operator get the types that it takes.
 GRAFT_RULE_TO(CoerceArithmetic, Expr, .mandatory = true) {
   // Dates, timestamps and intervals have overloads of the operator's function.
   GRAFT_CASE((op, a, b), op = Arithmetic(a, b), when(is_temporal(a) || is_temporal(b))) {
@@ -85,6 +86,7 @@ GRAFT_RULE_TO(CoerceArithmetic, Expr, .mandatory = true) {
   GRAFT_CASE((x), Negate(x = that(is_untyped))) { return Negate(cast_to(x, TypeId::float64)); };
 }
 
+// CoerceComparisons: the sides of a comparison, or the values of an IN, get one type.
 GRAFT_RULE_TO(CoerceComparisons, Expr, .mandatory = true) {
   GRAFT_CASE((test), test = commutes(Comparison(that(is_decimal), that(is_integral)))) {
     return test.map_children(to_decimal);
@@ -103,6 +105,7 @@ GRAFT_RULE_TO(CoerceComparisons, Expr, .mandatory = true) {
   };
 }
 
+// CoerceBooleans: an untyped operand of AND, OR, NOT or WHEN becomes a BOOLEAN.
 GRAFT_RULE_TO(CoerceBooleans, Expr, .mandatory = true) {
   GRAFT_CASE((logic), logic = Not(that(is_untyped)) | Connective(that(is_null), that(is_null)) |
                               commutes(Connective(that(is_untyped), that(is_boolean)))) {
@@ -113,6 +116,7 @@ GRAFT_RULE_TO(CoerceBooleans, Expr, .mandatory = true) {
   };
 }
 
+// CoerceStrings: the operands of LIKE and of the other string tests become strings.
 GRAFT_RULE_TO(CoerceStrings, Expr, .mandatory = true) {
   GRAFT_CASE((test, a, b), test = Like(a, b, _) | StringTest(a, b),
              when(can_cast_implicitly(type_of(a), TypeId::string) &&
@@ -136,6 +140,7 @@ GRAFT_RULE_TO(CoerceBranches, Expr, .mandatory = true) {
   };
 }
 
+// CoerceInSubqueries: the values of an IN and the columns of its subquery get the same types.
 GRAFT_RULE_TO(CoerceInSubqueries, Expr, .mandatory = true) {
   GRAFT_CASE((values, plan), InSubquery(values, plan),
              when(values.size() == output_of(plan).size())) {

@@ -137,6 +137,7 @@ Plan with_fresh_shared_ids(const Plan& plan, Context& context) {
   return plan.transform(renumber, Scope::enter_nested);
 }
 
+// ResolveCommonTables: makes the names of a WITH stand for their queries.
 GRAFT_RULE_TO(ResolveCommonTables, Plan, .mandatory = true) {
   GRAFT_CASE((with), with = With.where()) { return resolve_with(with, context); };
 }

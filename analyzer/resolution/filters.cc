@@ -30,6 +30,7 @@ uint64_t row_count(std::string_view clause, const Expr& written, Context& contex
 
 }  // namespace
 
+// ResolveFilters: resolves the condition of a WHERE against its input.
 GRAFT_RULE_TO(ResolveFilters, Plan, .mandatory = true) {
   GRAFT_CASE((written, input), Filter(written, input = Named.where())) {
     Expr condition = resolve_condition(written, scope_of(Clause::where, input), context);
@@ -40,6 +41,7 @@ GRAFT_RULE_TO(ResolveFilters, Plan, .mandatory = true) {
   };
 }
 
+// ResolveLimits: evaluates the numbers of LIMIT and OFFSET.
 GRAFT_RULE_TO(ResolveLimits, Plan, .mandatory = true) {
   GRAFT_CASE((count, offset, names, plan), UnresolvedLimit(count, offset, Named(names, plan))) {
     std::optional<uint64_t> most;

@@ -68,6 +68,7 @@ Fragment to_fragment(const NamedPlan& resolved) {
   return fragment;
 }
 
+// ResolveFragments: takes in the part of a DataFrame that is resolved already.
 GRAFT_RULE_TO(ResolveFragments, Plan, .mandatory = true) {
   GRAFT_CASE((fragment), FragmentUse(fragment, true)) { return named(*fragment, fragment->plan); };
   GRAFT_CASE((fragment), FragmentUse(fragment, false)) {

@@ -164,6 +164,7 @@ Plan Generation::build(Plan input, std::vector<Expr*> later) {
   return input;
 }
 
+// ResolveLateralViews: a LATERAL VIEW becomes a generator over its input.
 GRAFT_RULE_TO(ResolveLateralViews, Plan, .mandatory = true) {
   GRAFT_CASE((view, name, input), view = LateralView(UnresolvedFunction(name, _, _, _), _, _, _,
                                                      input = Named.where())) {

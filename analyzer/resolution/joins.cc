@@ -103,6 +103,7 @@ ColumnNames shared_names(const Names& left, const Names& right) {
 
 }  // namespace
 
+// ResolveJoins: resolves a join's ON, USING or NATURAL, and a lateral right side.
 GRAFT_RULE_TO(ResolveJoins, Plan, .mandatory = true) {
   GRAFT_CASE((join), join = UnresolvedJoin.where(), when(ends_long_join_chain(join))) {
     return resolve_join_chain(join, context);

@@ -130,6 +130,8 @@ Plan aggregated(const Exprs& keys, const Exprs& aggregates, const NamedPlan& inp
 
 }  // namespace
 
+// ResolvePipes: resolves the operators of the pipe syntax, and those of DataFrames that are like
+// them.
 GRAFT_RULE_TO(ResolvePipes, Plan, .mandatory = true) {
   GRAFT_CASE((distinct, columns, input), PipeSelect(distinct, columns, input = Named.where())) {
     refuse_aggregates(columns, context);

@@ -145,6 +145,7 @@ Plan under_limit(const Plan& input) {
   });
 }
 
+// ResolveRecursions: a recursive WITH query becomes an anchor and a step with the same columns.
 GRAFT_RULE_TO(ResolveRecursions, Plan, .mandatory = true) {
   GRAFT_CASE((node), node = RecursiveUnion.where()) { return resolve_recursion(*node, context); };
 }

@@ -197,6 +197,7 @@ GRAFT_RULE_TO(ResolveRelations, Plan, .mandatory = true) {
   };
 }
 
+// ResolveTableFunctions: a function in FROM becomes the relation that it gives.
 GRAFT_RULE_TO(ResolveTableFunctions, Plan, .mandatory = true) {
   GRAFT_CASE((use, name, arguments), use = UnresolvedTableFunction(name, arguments)) {
     const auto& registry = context.get<const Registry>();
@@ -224,6 +225,7 @@ GRAFT_RULE_TO(ResolveTableFunctions, Plan, .mandatory = true) {
   };
 }
 
+// ResolveInlineTables: gives the columns of VALUES their names and common types.
 GRAFT_RULE_TO(ResolveInlineTables, Plan, .mandatory = true) {
   GRAFT_CASE((rows), UnresolvedValues(rows)) { return resolve_values(rows, context); };
 }
@@ -246,12 +248,14 @@ GRAFT_RULE_TO(ResolveTableAliases, Plan, .mandatory = true) {
   };
 }
 
+// ResolveSamples: keeps the names of a table's columns above its TABLESAMPLE.
 GRAFT_RULE_TO(ResolveSamples, Plan, .mandatory = true) {
   GRAFT_CASE((fraction, seed, names, plan), TableSample(fraction, seed, Named(names, plan))) {
     return Named(names, TableSample(fraction, seed, plan));
   };
 }
 
+// ResolveHints: keeps the names of a hinted input above its hint.
 GRAFT_RULE_TO(ResolveHints, Plan, .mandatory = true) {
   GRAFT_CASE((hint, leading, names, plan), Hinted(hint, leading, Named(names, plan))) {
     return Named(names, Hinted(hint, leading, plan));

@@ -195,6 +195,7 @@ Plan checked(Plan plan, Context& context) {
   return plan;
 }
 
+// ResolveBottomUp: resolves a query from its leaves up, with the rules of the on-demand batches.
 GRAFT_RULE(ResolveBottomUp, .order = Order::root_only, .mandatory = true) {
   GRAFT_CASE((plan), plan = any<Plan>()) {
     Resolver resolver{context.get<const Registry>().require_phase(phases::analysis)};

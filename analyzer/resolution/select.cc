@@ -395,6 +395,7 @@ class SelectResolver {
 
 }  // namespace
 
+// ResolveSelects: a SELECT becomes projections, aggregates, windows and filters.
 GRAFT_RULE_TO(ResolveSelects, Plan, .mandatory = true) {
   GRAFT_CASE((select, input), select = Select.where(Select.child = (input = Named.where()))) {
     // It is too large for the stack, of which each level of subqueries takes its share.

@@ -48,6 +48,7 @@ bool has_range_offset(const Exprs& calls) {
 
 }  // namespace
 
+// CheckUserTypes: refuses an operator or an aggregate that a user type does not support.
 GRAFT_RULE(CheckUserTypes, .order = Order::root_only, .mandatory = true) {
   GRAFT_CASE((plan), plan = any<Plan>(), when(any_user_types())) {
     return plan.transform(

@@ -45,10 +45,12 @@ Code lower_unless(const Flag& skipped, const Expr& operand, Context& context) {
   return If(skipped, code::null(type_of(operand)), value);
 }
 
+// LowerLiterals: a literal is a constant in the code, unless it is a long string.
 GRAFT_RULE_TO(LowerLiterals, Code, .mandatory = true) {
   GRAFT_CASE((value), Literal(value), when(fits_in_code(value))) { return code::Constant(value); };
 }
 
+// LowerNullTests: IS NULL, IS NOT NULL and `<=>` read the operands' NULL flags.
 GRAFT_RULE_TO(LowerNullTests, Code) {
   GRAFT_CASE((x), IsNull(x)) { return code::boolean(code::IsNull(lower(x, context))); };
   GRAFT_CASE((x), IsNotNull(x)) { return code::boolean(~code::IsNull(lower(x, context))); };
@@ -58,6 +60,7 @@ GRAFT_RULE_TO(LowerNullTests, Code) {
   };
 }
 
+// LowerConnectives: AND and OR skip a costly operand once an earlier one has decided.
 GRAFT_RULE_TO(LowerConnectives, Code) {
   GRAFT_CASE((all), all = And(_, _)) { return connect(conjuncts(all), false, context); };
   GRAFT_CASE((some), some = Or(_, _)) { return connect(disjuncts(some), true, context); };
@@ -78,6 +81,7 @@ GRAFT_RULE_TO(LowerIn, Code) {
   };
 }
 
+// LowerChoices: CASE and COALESCE branch, so that only the chosen value is computed.
 GRAFT_RULE_TO(LowerChoices, Code) {
   GRAFT_CASE((branches, otherwise), CaseWhen(branches, otherwise)) {
     Code result = lower(otherwise, context);

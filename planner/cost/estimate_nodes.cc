@@ -186,6 +186,7 @@ Estimate estimate_window(const Exprs& partition, const Exprs& calls, Estimate re
 
 }  // namespace
 
+// EstimateNodes: guesses the rows and the values that each built-in node gives.
 GRAFT_RULE_TO(EstimateNodes, std::optional<Estimate>) {
   GRAFT_CASE((scan), scan = Scan.where()) {
     return context.get<CachingEstimator>().sampler().estimate(*scan, context);

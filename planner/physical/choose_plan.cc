@@ -168,6 +168,8 @@ Physical choose_plan(const Plan& plan, Context& outer) {
 
 }  // namespace
 
+// ChoosePlan: orders the joins, takes the cheapest of the strategies' candidates, and places join
+// filters.
 GRAFT_RULE_TO(ChoosePlan, Physical, .order = Order::root_only, .mandatory = true) {
   GRAFT_CASE((plan), plan = any<Plan>()) { return choose_plan(plan, context); };
 }

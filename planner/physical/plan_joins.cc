@@ -99,6 +99,7 @@ Candidate general_mark_join(const Ref<MarkJoinKind>& join, Context& context) {
 
 }  // namespace
 
+// PlanJoins: offers the ways to run a join as a hash join.
 GRAFT_RULE_TO(PlanJoins, Candidate, .mandatory = true) {
   GRAFT_CASE((join), join = Join.where()) { return hash_join(join, context); };
   GRAFT_CASE((join, test), join = MarkJoin(_, _, Literal(true), test = EqualTo(_, _), _)) {

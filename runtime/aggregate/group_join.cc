@@ -148,6 +148,7 @@ Column numbers_from(size_t first, size_t count) {
 
 }  // namespace
 
+// RunGroupJoin: joins and groups by the join's key with one hash table.
 GRAFT_RULE_TO(RunGroupJoin, Operator, .mandatory = true) {
   GRAFT_CASE((number, aggregates, child),
              GroupJoinExec(_, number = Attribute.where(), aggregates, child)) {

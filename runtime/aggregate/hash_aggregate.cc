@@ -137,6 +137,7 @@ struct ExpandedAggregate {
 
 }  // namespace
 
+// RunHashAggregate: groups rows in hash tables, and updates each group's aggregates.
 GRAFT_RULE_TO(RunHashAggregate, Operator, .mandatory = true) {
   GRAFT_CASE((keys, aggregates, child), HashAggregateExec(keys, aggregates, child)) {
     auto& execution = context.get<Execution>();

@@ -134,6 +134,7 @@ class RollUp {
 
 }  // namespace
 
+// RunRollUp: computes coarser grouping sets from the groups of finer ones.
 GRAFT_RULE_TO(RunRollUp, Operator, .mandatory = true) {
   GRAFT_CASE((node), node = RollUpExec.where()) {
     const ColumnSet read = references(node->sets);

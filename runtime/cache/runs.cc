@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "graft/runtime/cache/packing.h"
-#include "graft/runtime/cache/row_access.h"
 
 namespace graft::cache {
 namespace {
@@ -28,7 +27,7 @@ Column values_of(const Column& batch, Selection starts) {
   return copy;
 }
 
-class Runs final : public CompressedBatch, public RowAccess {
+class Runs final : public CompressedBatch {
  public:
   Runs(const Column& batch, const std::vector<uint32_t>& starts)
       : values_(values_of(batch, {starts.data(), starts.size()})),

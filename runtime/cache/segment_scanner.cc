@@ -8,7 +8,6 @@
 
 #include "graft/algebra/algebra.h"
 #include "graft/runtime/cache/field_filters.h"
-#include "graft/runtime/cache/row_access.h"
 
 namespace graft::cache {
 namespace {
@@ -48,6 +47,31 @@ bool has_compressed_text(const StoredColumn& column) {
   return (column.type.storage() == Storage::string && column.dictionary_size == 0 &&
           std::ranges::any_of(column.batches, is_compressed)) ||
          std::ranges::any_of(column.fields, has_compressed_text);
+}
+
+// The operands of `column = 'text'` or `startswith(column, 'text')`. Else absent ones.
+std::pair<Expr, Expr> as_prefix_test(const Expr& filter) {
+  if (!filter.is(EqualTo) && !filter.is(StartsWith)) return {};
+  const Exprs sides = filter.children();
+  const auto* text = sides[1].as(Literal);
+  const bool fits = sides[0].is(InputColumn) && type_of(sides[0]) == DataType(TypeId::string) &&
+                    text && !text->value.is_null();
+  return fits ? std::pair(sides[0], sides[1]) : std::pair<Expr, Expr>();
+}
+
+// The rows of a batch that may pass the filters, as far as its compressed text tells.
+Selection candidates_in(const Segment& segment, size_t number, const Exprs& filters,
+                        uint32_t* out) {
+  const Selection all = Selection::all(segment.shape.rows_in(number));
+  Selection rows = all;
+  for (const Expr& filter : filters) {
+    const auto [column, prefix] = as_prefix_test(filter);
+    if (!column) continue;
+    if (const auto& text = segment.ranged[column.as(InputColumn)->index]->compressed[number]) {
+      rows = text->may_start_with(prefix.as(Literal)->value.bytes(), rows, out);
+    }
+  }
+  return rows.size > all.size / 2 ? all : rows;
 }
 
 }  // namespace
@@ -107,10 +131,7 @@ SegmentScanner::SegmentScanner(Segments segments, Ordinals wanted, const Exprs& 
 Column SegmentScanner::read_column(const Segment& segment, size_t number, uint32_t place,
                                    Selection rows) const {
   const StoredColumn& column = segment.columns[columns_[place]];
-  if (rows.rows && !column.batches[number]) {
-    const auto* access = dynamic_cast<const RowAccess*>(column.compressed[number].get());
-    if (access) return access->expand_rows(rows);
-  }
+  if (rows.rows && !column.batches[number]) return column.compressed[number]->expand_rows(rows);
   Column whole = column.batch(number, types_.empty() ? column.type : types_[place]);
   return rows.rows ? take(whole, rows) : whole;
 }
@@ -124,6 +145,8 @@ void SegmentScanner::read(size_t index, Emit emit) const {
   const bool is_unwanted = running_ && !running_->may_match(zone_of);
   size_t skipped = 0;
   Batch batch;
+  RowBuffer found;
+  RowBuffer chosen;
   for (const size_t number : segment.shape.batches_in(partition.number)) {
     const auto range_of = [&](uint32_t column) {
       return segment.ranged[column]->batch_ranges[number];
@@ -136,15 +159,21 @@ void SegmentScanner::read(size_t index, Emit emit) const {
     const auto matches = [&](const Expr& filter) { return may_match(filter, range_of); };
     if (!std::ranges::all_of(partition.filters, matches)) continue;
 
+    const Selection candidates = candidates_in(segment, number, partition.filters, found.rows);
+    if (candidates.size == 0) continue;
     const auto column = [&](uint32_t place, Selection rows) {
-      return read_column(segment, number, place, rows);
+      if (!candidates.rows) return read_column(segment, number, place, rows);
+      for (size_t i = 0; i < rows.size; ++i) chosen.rows[i] = candidates.rows[rows[i]];
+      return read_column(segment, number, place, {chosen.rows, rows.size});
     };
     if (sieve_) {
-      batch = sieve_->sift(all.size, column);
+      batch = sieve_->sift(candidates.size, column);
     } else {
-      batch.size = all.size;
+      batch.size = candidates.size;
       batch.columns.resize(columns_.size());
-      for (uint32_t i = 0; i < columns_.size(); ++i) batch.columns[i] = column(i, all);
+      for (uint32_t i = 0; i < columns_.size(); ++i) {
+        batch.columns[i] = column(i, Selection::all(batch.size));
+      }
     }
     if (batch.size != 0 && !emit(batch)) break;
   }

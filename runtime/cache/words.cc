@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "graft/runtime/cache/packing.h"
-#include "graft/runtime/cache/row_access.h"
+#include "graft/runtime/rows/slots.h"
 
 namespace graft::cache {
 namespace {
@@ -20,8 +20,6 @@ constexpr size_t min_text_bytes = size_t{1} << 20;
 // A batch is expanded whole, which should stay within a few MiB.
 constexpr size_t max_average_bytes = 1024;
 constexpr size_t sample_bytes = size_t{1} << 20;
-// A size is a series of bytes to add up, of which all but the last are this.
-constexpr uint8_t continued = UINT8_MAX;
 
 template <class T>
 std::shared_ptr<T[]> copy_of(std::span<const T> values) {
@@ -30,93 +28,123 @@ std::shared_ptr<T[]> copy_of(std::span<const T> values) {
   return copy;
 }
 
-// The strings lie end to end in one series of codes, so that expanding has no branch for each row.
-struct Words final : CompressedBatch, RowAccess {
-  // Where the codes and the sizes of some rows start, so that these can be expanded alone.
-  struct Block {
-    static constexpr size_t rows = 32;
-    uint32_t code;
-    uint32_t size;
-    uint32_t text;  // the bytes of all earlier rows
-  };
+// Numbers that are mostly small, as series of bytes to add up.
+struct Counts {
+  static constexpr uint8_t continued = UINT8_MAX;  // all of a number's bytes but the last
 
+  static void append(size_t count, std::vector<uint8_t>& out) {
+    out.insert(out.end(), count / continued, continued);
+    out.push_back(count % continued);
+  }
+  size_t take() {
+    size_t count = *next;
+    while (*next++ == continued) count += *next;
+    return count;
+  }
+
+  const uint8_t* next;
+};
+
+// The strings lie end to end in one series of codes, so that expanding has no branch for each row.
+struct Words final : CompressedBatch {
   Column expand() const override {
-    auto column = new_column(type, rows);
     auto text = allocate<char>(text_bytes);
-    expand_blocks(0, block_count(), text.get(), column->allocate_data<StringRef>(rows));
+    spell({codes.get(), code_count}, text.get());
+
+    auto column = new_column(type, rows);
+    const char* start = text.get();
+    Counts size_of_row{sizes.get()};
+    for (StringRef& slot : std::span(column->allocate_data<StringRef>(rows), rows)) {
+      const size_t size = size_of_row.take();
+      new (&slot) StringRef({start, size});
+      start += size;
+    }
     column->owners.push_back(std::move(text));
     column->nulls = nulls.get();
     if (nulls) column->owners.push_back(nulls);
     return column;
   }
 
-  Column expand_rows(Selection wanted) const override {
-    if (wanted.size > block_count() || text_bytes > UINT32_MAX) return take(expand(), wanted);
-    const auto block_of = [&](size_t i) { return wanted[i] / Block::rows; };
-    const auto starts_block = [&](size_t i) { return i == 0 || block_of(i) != block_of(i - 1); };
-    const auto text_in = [&](size_t block) {
-      return blocks.get()[block + 1].text - blocks.get()[block].text;
+  Column expand_rows(Selection chosen) const override {
+    if (chosen.size > rows / 2) return take(expand(), chosen);
+    const Starts starts = code_starts();
+    const auto codes_of = [&](size_t i) {
+      return std::span(codes.get() + starts[chosen[i]], codes.get() + starts[chosen[i] + 1]);
     };
-    size_t total = 0;
-    for (size_t i = 0; i < wanted.size; ++i) total += starts_block(i) ? text_in(block_of(i)) : 0;
+    size_t count = 0;
+    for (size_t i = 0; i < chosen.size; ++i) count += codes_of(i).size();
 
-    auto column = new_column(type, wanted.size);
-    auto text = allocate<char>(total);
-    auto* slots = column->allocate_data<StringRef>(wanted.size);
-    uint8_t* flags = nulls ? column->allocate_nulls() : nullptr;
-    char* out = text.get();
-    StringRef expanded[Block::rows];
-    for (size_t i = 0; i < wanted.size; ++i) {
-      if (starts_block(i)) {
-        expand_blocks(block_of(i), block_of(i) + 1, out, expanded);
-        out += text_in(block_of(i));
-      }
-      slots[i] = expanded[wanted[i] % Block::rows];
-      if (flags) flags[i] = nulls[wanted[i]];
+    auto column = new_column(type, chosen.size);
+    auto text = allocate<char>(std::min(text_bytes, count * Word::max_size));
+    auto* slots = column->allocate_data<StringRef>(chosen.size);
+    char* end = text.get();
+    for (size_t i = 0; i < chosen.size; ++i) {
+      const char* start = std::exchange(end, spell(codes_of(i), end));
+      new (&slots[i]) StringRef({start, end});
     }
     column->owners.push_back(std::move(text));
+    if (nulls) {
+      uint8_t* flags = column->allocate_nulls();
+      for (size_t i = 0; i < chosen.size; ++i) flags[i] = nulls[chosen[i]];
+    }
     return column;
   }
 
-  void expand_blocks(size_t first, size_t end, char* out, StringRef* slots) const {
-    const Block from = blocks.get()[first];
-    const size_t last_code = end == block_count() ? code_count : blocks.get()[end].code;
-    const char* start = out;
+  // By the first eight bytes of each row's first word.
+  Selection may_start_with(std::string_view prefix, Selection chosen,
+                           uint32_t* out) const override {
+    uint64_t wanted = 0;
+    const size_t size = prefix.copy(reinterpret_cast<char*>(&wanted), sizeof wanted);
+    const Starts starts = code_starts();
+    size_t kept = 0;
+    for_each_row(chosen, [&](size_t, size_t row) {
+      const bool is_empty = starts[row] == starts[row + 1];
+      const Word& word = words[is_empty ? 0 : codes[starts[row]]];
+      const size_t same = std::countr_zero(load<uint64_t>(&word) ^ wanted) / 8;
+      out[kept] = static_cast<uint32_t>(row);
+      kept += same >= std::min<size_t>(size, word.size);
+    });
+    return {out, kept};
+  }
+
+  size_t bytes() const override {
+    return code_count * sizeof(uint16_t) + count_bytes + (nulls ? rows : 0);
+  }
+
+  // Where each row's codes start, and where the last one's end.
+  using Starts = std::array<size_t, batch_capacity + 1>;
+  Starts code_starts() const {
+    Starts starts;
+    Counts codes_of_row{lengths.get()};
+    for (size_t row = 0, start = starts[0] = 0; row < rows; ++row) {
+      starts[row + 1] = start += codes_of_row.take();
+    }
+    return starts;
+  }
+
+  // Writes up to a word past the end that it returns.
+  char* spell(std::span<const uint16_t> some, char* out) const {
     const Word* table = words.get();
 #pragma GCC unroll 4
-    for (const uint16_t code : std::span(codes.get() + from.code, codes.get() + last_code)) {
+    for (const uint16_t code : some) {
       const Word& word = table[code];
       const size_t size = word.size;
       std::memcpy(out, &word, sizeof word);
       out += size;
     }
-
-    const uint8_t* next_size = sizes.get() + from.size;
-    for (StringRef& slot :
-         std::span(slots, std::min(end * Block::rows, rows) - first * Block::rows)) {
-      size_t size = *next_size;
-      while (*next_size++ == continued) size += *next_size;
-      new (&slot) StringRef({start, size});
-      start += size;
-    }
-  }
-
-  size_t block_count() const { return (rows + Block::rows - 1) / Block::rows; }
-  size_t bytes() const override {
-    return code_count * sizeof(uint16_t) + size_bytes + (nulls ? rows : 0) +
-           (block_count() + 1) * sizeof(Block);
+    return out;
   }
 
   DataType type;
   size_t rows = 0;
   size_t text_bytes = 0;
   size_t code_count = 0;
-  size_t size_bytes = 0;
+  size_t count_bytes = 0;
   std::shared_ptr<Word[]> words;
   std::shared_ptr<uint16_t[]> codes;
-  std::shared_ptr<uint8_t[]> sizes;
+  std::shared_ptr<uint8_t[]> sizes;    // Counts of each row's bytes
+  std::shared_ptr<uint8_t[]> lengths;  // and of its codes
   std::shared_ptr<uint8_t[]> nulls;
-  std::shared_ptr<Block[]> blocks;  // and one for the end
 };
 
 // Calls visit(text) for one row in every `step`, unless it is NULL.
@@ -234,27 +262,22 @@ std::unique_ptr<CompressedBatch> WordTable::compress(const ColumnData& plain) co
   const auto room = allocate<uint16_t>(batch->text_bytes);
   uint16_t* end = room.get();
   std::vector<uint8_t> sizes;
-  std::vector<Words::Block> blocks;
-  size_t written = 0;
-  const auto start_block = [&] { blocks.emplace_back(end - room.get(), sizes.size(), written); };
+  std::vector<uint8_t> lengths;
   for (size_t row = 0; row < plain.size; ++row) {
-    if (row % Words::Block::rows == 0) start_block();
     const std::string_view text = plain.is_null(row) ? "" : plain.slots<StringRef>()[row].view();
-    end = encode(text, end);
-    written += text.size();
-    sizes.insert(sizes.end(), text.size() / continued, continued);
-    sizes.push_back(text.size() % continued);
+    const uint16_t* start = std::exchange(end, encode(text, end));
+    Counts::append(text.size(), sizes);
+    Counts::append(end - start, lengths);
   }
-  start_block();
-  batch->blocks = copy_of<Words::Block>(blocks);
   const std::span<const uint16_t> codes(room.get(), end);
   batch->type = plain.type;
   batch->rows = plain.size;
   batch->code_count = codes.size();
-  batch->size_bytes = sizes.size();
+  batch->count_bytes = sizes.size() + lengths.size();
   batch->words = words_;
   batch->codes = copy_of<uint16_t>(codes);
   batch->sizes = copy_of<uint8_t>(sizes);
+  batch->lengths = copy_of<uint8_t>(lengths);
   if (plain.nulls) batch->nulls = copy_of<uint8_t>({plain.nulls, plain.size});
   return batch;
 }

@@ -67,6 +67,7 @@ struct HashJoin {
 
 }  // namespace
 
+// RunHashJoin: indexes one side by its keys, and probes it with the other.
 GRAFT_RULE_TO(RunHashJoin, Operator, .mandatory = true) {
   GRAFT_CASE((node), node = HashJoinExec.where()) {
     auto& execution = context.get<Execution>();

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <numeric>
 
 #include "graft/algebra/algebra.h"
+#include "graft/runtime/join/key_bitmap.h"
 #include "graft/runtime/operators/operators.h"
 #include "graft/runtime/operators/projection.h"
 #include "graft/runtime/operators/scan_filters.h"
@@ -149,6 +151,9 @@ void JoinFilter::finish(Execution& execution) {
       insert(all.pieces[i]);
     }
   });
+  has_gaps_ = !exact_ || all.rows < size_ ||
+              std::transform_reduce(words_.get(), words_.get() + words, uint64_t{0}, std::plus(),
+                                    std::popcount<uint64_t>) < size_;
 }
 
 void JoinFilter::insert(const Column& values) {
@@ -164,12 +169,18 @@ void JoinFilter::insert(const Column& values) {
     return;
   }
   with_integer_reader(*values, [&, min = static_cast<uint64_t>(bounds_.min)](auto value_at) {
+    const auto word_at = [=](size_t row) { return static_cast<uint64_t>(int64_t{value_at(row)}); };
+    if (!exact_) {
+      for (size_t row = 0; row < values->size; ++row) insert_hash(hash_word(word_at(row)));
+      return;
+    }
+    // Neighbouring keys go in together, as an atomic write is slow.
+    uint64_t bits = 0;
     for (size_t row = 0; row < values->size; ++row) {
-      const auto value = static_cast<uint64_t>(int64_t{value_at(row)});
-      if (exact_) {
-        set_bits(words[(value - min) / 64], uint64_t{1} << ((value - min) % 64));
-      } else {
-        insert_hash(hash_word(value));
+      const uint64_t bit = word_at(row) - min;
+      bits |= uint64_t{1} << (bit % 64);
+      if (row + 1 == values->size || (word_at(row + 1) - min) / 64 != bit / 64) {
+        set_bits(words[bit / 64], std::exchange(bits, 0));
       }
     }
   });
@@ -177,6 +188,7 @@ void JoinFilter::insert(const Column& values) {
 
 Selection JoinFilter::select(const Column& values, Selection rows, uint32_t* out) const {
   const uint64_t* words = words_.get();
+  if (exact_) return KeyBitmap{words, bounds_, has_gaps_}.select(*values, rows, out);
   const uint64_t size = size_;
   const auto keep_if = [&values, rows, out](auto test) {
     size_t kept = 0;
@@ -196,12 +208,8 @@ Selection JoinFilter::select(const Column& values, Selection rows, uint32_t* out
     return keep_if([=, hashes = keys.hashes()](size_t i, size_t) { return has_hash(hashes[i]); });
   }
   return with_integer_reader(*values, [&](auto value_at) {
-    const auto word_at = [=](size_t row) { return static_cast<uint64_t>(int64_t{value_at(row)}); };
-    if (!exact_)
-      return keep_if([=](size_t, size_t row) { return has_hash(hash_word(word_at(row))); });
-    return keep_if([=, min = static_cast<uint64_t>(bounds_.min)](size_t, size_t row) {
-      const uint64_t bit = std::min(word_at(row) - min, size);
-      return words[bit / 64] >> (bit % 64) & 1;
+    return keep_if([=](size_t, size_t row) {
+      return has_hash(hash_word(static_cast<uint64_t>(int64_t{value_at(row)})));
     });
   });
 }

@@ -47,6 +47,7 @@ class JoinFilter final : public RunningFilter {
   PerWorker<Collected> collected_;
 
   bool exact_ = false;
+  bool has_gaps_ = true;
   Bounds bounds_;                             // of integers. A bitmap's first bit is for the least.
   std::optional<std::vector<Value>> listed_;  // all the values in order, if they are few
   uint64_t size_ = 0;                         // a bitmap's bits, or a Bloom filter's words

@@ -12,6 +12,8 @@ using Side = JoinColumn::Side;
 
 // While looking for any one match, the residual is checked this often, to drop the settled rows.
 constexpr size_t pairs_per_existence_check = 256;
+// With no keys, this many probe rows are worth a pass of their own for each build row.
+constexpr size_t rows_worth_a_pass = 512;
 
 }  // namespace
 
@@ -19,12 +21,20 @@ Prober::Prober(const JoinSpec& spec, const JoinTable& table, Sink sink)
     : spec_(spec), table_(table), sink_(sink), keys_(spec.keys.format) {}
 
 void Prober::probe(Task& task, const Batch& batch, Selection rows) {
+  const bool in_passes = spec_.keys.format.field_count() == 0 && rows.size >= rows_worth_a_pass;
+  if (in_passes && rows.rows) return probe(task, take(batch, rows), Selection::all(rows.size));
+
   const Input input{task, batch, rows};
   if (spec_.tracks_probe_rows()) {
     const bool unknown = spec_.is(JoinMode::mark_in) && table_.has_null_keys();
     std::fill_n(outcomes_, rows.size, unknown ? Outcome::unknown : Outcome::no);
   }
-  const Rows keys = spec_.probe_keys(task, batch, rows);
+  const bool is_done = in_passes ? pass_by_build_rows(input) : follow_chains(input);
+  if (is_done && spec_.tracks_probe_rows()) give_probe_rows(input);
+}
+
+bool Prober::follow_chains(const Input& input) {
+  const Rows keys = spec_.probe_keys(input.task, input.batch, input.rows);
   const JoinIndex& index = table_.index();
   index.start(keys.batch.columns, keys.selection, keys_, candidates_);
   leave_out_null_keys(keys);
@@ -38,15 +48,64 @@ void Prober::probe(Task& task, const Batch& batch, Selection rows) {
     index.step(keys_, candidates_, matches_);
     if (candidates_.size == 0 || only_marks || matches_.size + candidates_.size > batch_capacity ||
         (existence && matches_.size >= pairs_per_existence_check)) {
+      check_residual(input);
       settle_matches(input);
-      if (!task.wants_more()) return;
+      if (!input.task.wants_more()) return false;
       if (existence) {
         candidates_.keep_if([&](uint32_t i, uint32_t) { return outcomes_[i] != Outcome::yes; });
       }
     }
   }
+  check_residual(input);
   settle_matches(input);
-  if (spec_.tracks_probe_rows()) give_probe_rows(input);
+  return true;
+}
+
+// A build row's values are constants beside the probe columns, so no pair is formed to be tested.
+bool Prober::pass_by_build_rows(const Input& input) {
+  Selection open = input.rows;
+  for (uint32_t row = 0; row < table_.size() && open.size != 0; ++row) {
+    if (!input.task.wants_more()) return false;
+    Selection kept = open;
+    if (spec_.residual) {
+      kept =
+          (*spec_.residual)(input.task, beside(input, spec_.residual_columns, row), open, passed_);
+    }
+    if (spec_.is(JoinMode::inner) && kept.size >= rows_worth_a_pass) {
+      sink_(input.task, beside(input, spec_.output, row), kept);
+      continue;
+    }
+    if (matches_.size + kept.size > batch_capacity) settle_matches(input);
+    matches_ascend_ = matches_.size == 0;
+    for_each_row(kept, [&, first = matches_.size](size_t i, size_t position) {
+      matches_.probe[first + i] = static_cast<uint32_t>(position);
+      matches_.build[first + i] = row;
+    });
+    matches_.size += kept.size;
+    if (spec_.asks_for_existence() && matches_.size >= pairs_per_existence_check) {
+      settle_matches(input);
+      size_t count = 0;
+      for_each_row(open, [&](size_t, size_t position) {
+        candidates_.probe[count] = static_cast<uint32_t>(position);
+        count += outcomes_[position] != Outcome::yes;
+      });
+      open = {candidates_.probe, count};
+    }
+  }
+  settle_matches(input);
+  return true;
+}
+
+Batch Prober::beside(const Input& input, const JoinColumns& columns, uint32_t build_row) const {
+  Batch batch{{}, input.batch.size};
+  batch.columns.reserve(columns.size());
+  for (const JoinColumn& column : columns) {
+    batch.columns.push_back(
+        column.side == Side::probe
+            ? input.batch.columns[column.index]
+            : repeat(table_.read(column.index, {&build_row, 1}), 0, batch.size));
+  }
+  return batch;
 }
 
 void Prober::leave_out_null_keys(const Rows& keys) {
@@ -77,16 +136,18 @@ void Prober::claim_chains() {
   });
 }
 
+void Prober::check_residual(const Input& input) {
+  if (matches_.size == 0 || !spec_.residual) return;
+  const Batch pairs = gather(input, spec_.residual_columns);
+  const Selection kept = (*spec_.residual)(input.task, pairs, Selection::all(pairs.size), passed_);
+  for_each_row(kept, [&](size_t i, size_t pair) {
+    matches_.probe[i] = matches_.probe[pair];
+    matches_.build[i] = matches_.build[pair];
+  });
+  matches_.size = kept.size;
+}
+
 void Prober::settle_matches(const Input& input) {
-  if (matches_.size != 0 && spec_.residual) {
-    const Batch pairs = gather(input, spec_.residual_columns);
-    const Selection kept = (*spec_.residual)(input.task, pairs, Selection::all(pairs.size), rows_);
-    for_each_row(kept, [&](size_t i, size_t pair) {
-      matches_.probe[i] = matches_.probe[pair];
-      matches_.build[i] = matches_.build[pair];
-    });
-    matches_.size = kept.size;
-  }
   if (matches_.size == 0) return;
   if (spec_.tracks_probe_rows()) record_outcomes(input);
   if (spec_.tracks_build_rows()) {

@@ -25,8 +25,14 @@ class Prober {
     Selection rows;
   };
 
+  // Either of these finds all the matches. False if the sink has had enough before that.
+  bool follow_chains(const Input& input);
+  bool pass_by_build_rows(const Input& input);
+  Batch beside(const Input& input, const JoinColumns& columns, uint32_t build_row) const;
+
   void leave_out_null_keys(const Rows& keys);
   void claim_chains();
+  void check_residual(const Input& input);
   void settle_matches(const Input& input);
   void record_outcomes(const Input& input);
   void give_pairs(const Input& input);
@@ -45,6 +51,7 @@ class Prober {
   bool matches_ascend_ = false;  // by probe row, and none has two
   Outcome outcomes_[batch_capacity];
   RowBuffer rows_;
+  RowBuffer passed_;    // the residual
   RowBuffer partners_;  // build rows, by probe row
 };
 

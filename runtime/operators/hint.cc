@@ -5,6 +5,7 @@
 
 namespace graft {
 
+// RunHint: gives the rows of a hint's input as they are.
 GRAFT_RULE_TO(RunHint, Operator, .mandatory = true) {
   GRAFT_CASE((child), HintExec(_, _, child)) { return context.get<Execution>().prepare(child); };
 }

@@ -141,6 +141,7 @@ void analyze(const Job& job, const TableStore::Found& found, AnalyzeScope scope,
 
 }  // namespace
 
+// RunAnalyze: gathers a table's statistics, for ANALYZE TABLE.
 GRAFT_RULE_TO(RunAnalyze, Outcome, .mandatory = true) {
   GRAFT_CASE((name, partition, scope, columns), AnalyzeTable(name, partition, scope, columns)) {
     const Job& job = context.get<Job>();

@@ -147,6 +147,7 @@ TEST_P(JoinTest, EveryModeOnEveryTypeOfKey) {
 TEST_P(JoinTest, WithoutKeys) {
   for (const JoinMode mode : all_modes) {
     for (const size_t rows : {1, 1, 2, 2, 30, 30, 150}) check({mode, {}, 70, rows});
+    for (const size_t rows : {1, 2, 9, 9}) check({mode, {}, batch_capacity + 900, rows});
   }
 }
 

@@ -1,5 +1,6 @@
 #include "graft/runtime/interpreter/filter/simd.h"
 
+#include <algorithm>
 #include <bit>
 
 // Highway compiles this file once for each target. These would add build time and no speed.
@@ -73,6 +74,46 @@ void mark_equal(const void* left, const void* right, size_t width, size_t count,
   });
 }
 
+template <class T>
+void keep_members_of(const T* values, size_t count, uint32_t offset, const uint64_t* set,
+                     uint32_t last, uint64_t* HWY_RESTRICT bits) {
+  const hn::CappedTag<uint32_t, 64> d;
+  const hn::Rebind<T, decltype(d)> narrow;
+  const hn::RebindToSigned<decltype(d)> indexes;
+  const auto* halves = reinterpret_cast<const uint32_t*>(set);
+  size_t row = 0;
+  for (; row + 64 <= count; row += 64) {
+    uint64_t word = 0;
+    HWY_UNROLL(8)
+    for (size_t i = 0; i < 64; i += hn::Lanes(d)) {
+      auto bit = hn::Set(d, offset);
+      if constexpr (sizeof(T) == sizeof(uint32_t)) {
+        bit = hn::Add(bit, hn::LoadU(d, values + row + i));
+      } else {
+        bit = hn::Add(bit, hn::PromoteTo(d, hn::LoadU(narrow, values + row + i)));
+      }
+      bit = hn::Min(bit, hn::Set(d, last));
+      const auto half = hn::GatherIndex(d, halves, hn::BitCast(indexes, hn::ShiftRight<5>(bit)));
+      const auto on_top = hn::Shl(half, hn::AndNot(bit, hn::Set(d, 31)));
+      word |= hn::BitsFromMask(indexes, hn::IsNegative(hn::BitCast(indexes, on_top))) << i;
+    }
+    bits[row / 64] &= word;
+  }
+  for (; row < count; ++row) {
+    const uint32_t bit = std::min(offset + values[row], last);
+    bits[row / 64] &= ~((~set[bit / 64] >> (bit % 64) & 1) << (row % 64));
+  }
+}
+
+void keep_members(const void* values, size_t width, size_t count, uint32_t offset,
+                  const uint64_t* set, uint32_t last, uint64_t* bits) {
+  with_width(width, [=]<class T>(T) {
+    if constexpr (sizeof(T) <= sizeof(uint32_t)) {
+      keep_members_of(static_cast<const T*>(values), count, offset, set, last, bits);
+    }
+  });
+}
+
 // Four at a time whether or not there are so many, which leaves few branches to mispredict.
 void list_few_bits(const uint64_t* bits, size_t words, uint32_t* HWY_RESTRICT out) {
   for (size_t w = 0; w < words; ++w) {
@@ -113,6 +154,7 @@ namespace graft::interpreter::simd {
 HWY_EXPORT(mark_range);
 HWY_EXPORT(mark_less);
 HWY_EXPORT(mark_equal);
+HWY_EXPORT(keep_members);
 HWY_EXPORT(list_bits);
 
 void mark_range(const void* values, size_t width, size_t count, uint64_t low, uint64_t span,
@@ -126,6 +168,11 @@ void mark_less(const void* left, const void* right, size_t width, size_t count, 
 
 void mark_equal(const void* left, const void* right, size_t width, size_t count, uint64_t* bits) {
   HWY_DYNAMIC_DISPATCH(mark_equal)(left, right, width, count, bits);
+}
+
+void keep_members(const void* values, size_t width, size_t count, uint32_t offset,
+                  const uint64_t* set, uint32_t last, uint64_t* bits) {
+  HWY_DYNAMIC_DISPATCH(keep_members)(values, width, count, offset, set, last, bits);
 }
 
 void list_bits(const uint64_t* bits, size_t words, size_t count, uint32_t* out) {
