@@ -83,6 +83,8 @@ void save_statistics(const Warehouse& warehouse, const TableStore::Found& table,
                      const TableStatistics& statistics) {
   const auto files = files::local_file_system();
   const fs::path staged = warehouse.staged_data().replace_filename(statistics_folder);
+  // The statement's last table may have left its old figures here.
+  files->remove(staged);
   // Whoever may not read the rows may not read the sample.
   files->make_folder_like(warehouse.data(table.key), staged);
   const auto file = files->create(staged / statistics_file);

@@ -88,3 +88,10 @@ class KeepingTest(CommandTest):
         self.csv.unlink()
         self.assert_fails(self.open(), "ANALYZE TABLES COMPUTE STATISTICS", "Cannot analyze `t`")
         self.assertIn("1 rows", "".join(self.graft("DESCRIBE EXTENDED u")))
+
+    def test_all_tables_can_be_analyzed_again(self):
+        self.create()
+        again = "ANALYZE TABLES COMPUTE STATISTICS"
+        self.graft("CREATE TABLE u AS SELECT 1 a", again, again)
+        self.assertIn("2 rows", "".join(self.open()("DESCRIBE EXTENDED t")))
+        self.assertIn("1 rows", "".join(self.open()("DESCRIBE EXTENDED u")))
