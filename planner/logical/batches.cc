@@ -1,5 +1,6 @@
 #include "graft/algebra/interfaces/phases.h"
 #include "graft/algebra/plans/contracts.h"
+#include "graft/planner/logical/from_lists.h"
 #include "graft/planner/logical/hints.h"
 #include "graft/planner/logical/key_rules.h"
 #include "graft/planner/logical/relation_rules.h"
@@ -17,8 +18,8 @@ GRAFT_PLUGIN(module) {
           // Folding comes first: unnesting takes a slower way round whatever can fail.
           {"Subqueries",
            once,
-           {InlineSharedQueries(), FoldConstants(), InlineLateralGenerators(), HoistMapReads(),
-            UnnestSubqueries(), PlaceHints()}},
+           {OrderFromLists(), InlineSharedQueries(), FoldConstants(), InlineLateralGenerators(),
+            HoistMapReads(), UnnestSubqueries(), PlaceHints()}},
           {.name = "Rewrites",
            .strategy = fixed_point,
            .rules = {FoldConstants(),

@@ -17,7 +17,7 @@ Parts up_to(size_t part) { return only(part) | (only(part) - 1); }
 // Two tiny parts that both restrict a huge one may be paired up first, and probed once.
 void allow_tiny_products(std::span<const JoinTree* const> parts, Neighbours& neighbours) {
   constexpr double most_pairs = 16;
-  constexpr double least_huge_rows = 100'000;
+  constexpr double least_huge_rows = 10'000;
   Parts huge = 0;
   for (size_t i = 0; i < parts.size(); ++i) huge |= parts[i]->rows >= least_huge_rows ? only(i) : 0;
   for (size_t i = 0; i < parts.size(); ++i) {

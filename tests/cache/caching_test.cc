@@ -193,7 +193,7 @@ class Eviction : public ::testing::Test {
   }
   // Holds that many MiB for a moment.
   std::string press(int64_t mebibytes) {
-    return failure([&] { session.range(mebibytes << 17).collect(); });
+    return failure([&] { session.range(mebibytes << 17).select(col("id") + 1).collect(); });
   }
   static Lines summary(const DataFrame& frame) {
     return lines(frame.agg(fn::count("*"), fn::min("id"), fn::sum("id"), fn::max("b")));

@@ -27,10 +27,10 @@ class Motifs {
 
   Term any() {
     constexpr std::array makers{
-        &Motifs::repeated,        &Motifs::totals,       &Motifs::joined_back,
-        &Motifs::join_on_key,     &Motifs::grouped_join, &Motifs::grouped_join,
-        &Motifs::top_of_windows,  &Motifs::rollup,       &Motifs::slices,
-        &Motifs::narrowly_joined, &Motifs::repeated_call};
+        &Motifs::repeated,        &Motifs::totals,        &Motifs::joined_back,
+        &Motifs::join_on_key,     &Motifs::grouped_join,  &Motifs::grouped_join,
+        &Motifs::top_of_windows,  &Motifs::rollup,        &Motifs::slices,
+        &Motifs::narrowly_joined, &Motifs::repeated_call, &Motifs::from_list};
     return (this->*random_.pick(makers))();
   }
 
@@ -110,6 +110,19 @@ class Motifs {
       term.parts.push_back({Role::subquery, total.type, "($0)", {total}, {perhaps_filtered(part)}});
     }
     return term;
+  }
+
+  // Inputs with commas between them, and their conditions in a WHERE.
+  Term from_list() {
+    const auto comma = [&](Term left) {
+      return Term{.role = Role::join,
+                  .text = "JOIN",
+                  .parts = {literal(true)},
+                  .inputs = {std::move(left), rows()}};
+    };
+    const Term key = expressions_.column(expressions_.some_type(), Side::last);
+    return filter(test("($0 = $1)", {key, expressions_.column(key.type)}),
+                  comma(random_.percent(50) ? rows() : comma(rows())));
   }
 
   Term joined_back() {

@@ -7,6 +7,7 @@
 #include "graft/algebra/interfaces/settings.h"
 #include "graft/planner/cost/columns.h"
 #include "graft/planner/cost/costs.h"
+#include "graft/planner/cost/tables.h"
 #include "graft/planner/physical/rules.h"
 
 namespace graft::planner {
@@ -19,6 +20,12 @@ bool is_dense(const Expr& key, const Estimate& input) {
   if (!values.range) return false;
   const double positions = (values.range->max - values.range->min) / step_of(type_of(key));
   return positions <= std::min(input.rows, std::max(2 * values.distinct, 400'000.0));
+}
+
+// With such a key it needs no look-up at all.
+bool is_sorted(const Expr& key, const Estimate& input) {
+  const auto* sample = distribution_of(estimate_values(key, input));
+  return type_of(key).storage() <= Storage::i64 && sample && sample->ascending;
 }
 
 bool has_distinct_call(const Exprs& aggregates) {
@@ -37,6 +44,7 @@ bool is_preferred(std::string_view strategy, Context& context) {
 
 double lookup_cost(const Exprs& keys, const Estimate& input, double groups) {
   if (keys.empty()) return 0;
+  if (keys.size() == 1 && is_sorted(keys[0], input)) return grouping_cost(0) / 5;
   if (keys.size() == 1 && is_dense(keys[0], input)) return grouping_cost(groups) / 5;
   double cost = grouping_cost(groups);
   for (const Expr& key : keys) cost += type_of(key).storage() >= Storage::string ? 5 : 1;

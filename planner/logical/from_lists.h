@@ -1,0 +1,9 @@
+#pragma once
+
+#include "graft/rules/rule.h"
+
+namespace graft::optimizer {
+
+Rule OrderFromLists();
+
+}  // namespace graft::optimizer
