@@ -62,10 +62,17 @@ class Builder {
     return set;
   }
 
+  size_t input_of(ColumnId column) const {
+    const auto found = input_of_.find(column);
+    if (found != input_of_.end()) return found->second;
+    throw Error("INVALID_PLAN",
+                fmt::format("A join reads the column #{}, which none of its inputs has.", column));
+  }
+
   InputSet inputs_read_by(const Expr& expr) const {
-    if (const auto* column = expr.as(Attribute)) return {input_of_.at(column->id)};
+    if (const auto* column = expr.as(Attribute)) return {input_of(column->id)};
     InputSet read;
-    for (const ColumnId id : references(expr).ids()) read.insert(input_of_.at(id));
+    for (const ColumnId id : references(expr).ids()) read.insert(input_of(id));
     return read;
   }
 
@@ -192,7 +199,7 @@ class Builder {
   double share_of(const Expr& conjunct) {
     Estimate read{most_rows};
     for (const ColumnId id : references(conjunct).ids()) {
-      const auto& columns = estimator_.of(graph_.inputs[input_of_.at(id)].plan).columns;
+      const auto& columns = estimator_.of(graph_.inputs[input_of(id)].plan).columns;
       if (const auto found = columns.find(id); found != columns.end()) read.columns.insert(*found);
     }
     return Restriction({conjunct}, read).share();

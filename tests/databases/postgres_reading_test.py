@@ -31,7 +31,8 @@ class Federation(DatabaseTest):
             self.received(query, [["2", "Bo", "m2"]]),
             [
                 'SELECT "id", "name" FROM "users" WHERE "registration_date" > $1'
-                " -- $1 = '2015-01-01'"
+                ' AND "id" >= $2 AND "id" <= $3'
+                " -- $1 = '2015-01-01', $2 = '1', $3 = '2'"
             ],
         )
 

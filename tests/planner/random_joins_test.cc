@@ -41,9 +41,11 @@ class QueryMaker {
         return fmt::format("SELECT * FROM ({}) WHERE {}", input,
                            pick({"b < 3", "a > 1", "b <> 0 AND 6 % b = 0", "7 % (b - 9) < 5"}));
       default:
-        return join(input, query(below(depth)));
+        return joins.emplace_back(join(input, query(below(depth))));
     }
   }
+
+  std::vector<std::string> joins;  // that it has made, at any depth
 
  private:
   int below(int limit) { return static_cast<int>(random_() % limit); }
@@ -89,9 +91,18 @@ TEST(RandomJoins, GiveWhatTheyDoAsWritten) {
     as_written.sql(statement);
   }
 
+  const auto fails_as_written = [&](const std::string& part) {
+    try {
+      as_written.sql(part);
+      return false;
+    } catch (const Error&) {
+      return true;
+    }
+  };
   int with_rows = 0;
   int with_filters = 0;
   for (int i = 0; i < 600; ++i) {
+    maker.joins.clear();
     const std::string query = maker.query(2 + i % 4);
     SCOPED_TRACE(query);
     std::vector<std::string> expected;
@@ -101,7 +112,15 @@ TEST(RandomJoins, GiveWhatTheyDoAsWritten) {
       ASSERT_EQ(error.error_class(), "REMAINDER_BY_ZERO") << error.what();
       continue;
     }
-    ASSERT_EQ(sorted_rows(planned, query), expected);
+    std::vector<std::string> rows;
+    try {
+      rows = sorted_rows(planned, query);
+    } catch (const Error& error) {
+      // As written, a part that fails may go unrun, because the other side of a join is empty.
+      ASSERT_TRUE(std::ranges::any_of(maker.joins, fails_as_written)) << error.what();
+      continue;
+    }
+    ASSERT_EQ(rows, expected);
     with_rows += !expected.empty();
     with_filters += contains(planned.query(query).physical(), JoinFilterExec);
   }
