@@ -56,8 +56,29 @@ absl::flat_hash_map<std::string, size_t> mentions_in(const Plan& plan) {
   return mentions;
 }
 
-// Past this, a definition is no longer copied to its uses.
-constexpr int most_doublings = 4;
+// How many definitions there would be with a copy at each use.
+double copies_in(const WithNode& with) {
+  absl::flat_hash_map<std::string, double> sizes;
+  const auto copies_read = [&](const Plan& plan) {
+    double copies = 0;
+    for (const auto& [name, uses] : mentions_in(plan)) {
+      copies += sizes[name] * static_cast<double>(uses);
+    }
+    return copies;
+  };
+  for (const Plan& definition : with.definitions) {
+    const double size = 1 + copies_read(definition);
+    sizes[absl::AsciiStrToLower(definition.as(SubqueryAlias)->name.back())] = size;
+  }
+  return copies_read(with.body);
+}
+
+// Past this many, a definition is no longer copied to its uses. It is then computed whole, and may
+// fail on rows or columns that no use wants, so copies are made for as long as they stay few.
+int most_doublings(const WithNode& with) {
+  constexpr double few_copies = 512;
+  return copies_in(with) <= few_copies ? 8 : 4;
+}
 
 Plan resolve_with(const Ref<WithKind>& with, Context& context) {
   auto& resolver = context.get<Resolver>();
@@ -66,6 +87,7 @@ Plan resolve_with(const Ref<WithKind>& with, Context& context) {
   auto mentions = mentions_in(with);
   absl::flat_hash_set<std::string> names;
   KeepNode kept;
+  const int most = most_doublings(*with);
   for (const Plan& definition : with->definitions) {
     const std::string& name = definition.as(SubqueryAlias)->name.back();
     const std::string key = absl::AsciiStrToLower(name);
@@ -80,7 +102,7 @@ Plan resolve_with(const Ref<WithKind>& with, Context& context) {
     if (mentions[key] > 1 && mentions[key] - mentions_in(definition)[key] > 1 &&
         is_self_contained(plan)) {
       // Unnesting cannot see through a Keep, so none stands in a subquery.
-      if (++doublings > most_doublings && resolver.scopes.empty()) {
+      if (++doublings > most && resolver.scopes.empty()) {
         kept.ids.push_back(context.fresh_id());
         kept.definitions.push_back(plan);
         plan = copy_of(Kept(kept.ids.back(), output_of(plan)), context);
