@@ -21,6 +21,11 @@ bool tell_rows_apart(const Exprs& values, const Plan& child) {
   return known.is_key(ColumnSet(to_attributes(named)));
 }
 
+// Grouping also turns -0.0 into 0.0, so it is not needless even for one row.
+bool stay_as_they_are(const Exprs& values) {
+  return std::ranges::all_of(values, agreeing_means_identical, type_of);
+}
+
 // What a call gives for a group of one row that passes its filter, if that is simple to say.
 Expr of_one_row(const CallRef& call) {
   const std::string& name = call->function.name;
@@ -120,8 +125,9 @@ class KeyPruner {
 
   Expr restored(const Expr& key, const ColumnSet& others) const {
     Expr value = without_alias(key);
+    if (!stay_as_they_are({value})) return {};
     if (reads_only(value, others)) return value;
-    if (!value.is(Attribute) || !agreeing_means_identical(type_of(value))) return {};
+    if (!value.is(Attribute)) return {};
     const ColumnSet equal = known_.equal_columns(id_of(value)) & others;
     for (const Expr& other : kept_) {
       if (equal.contains(id_of(other))) return other;
@@ -171,7 +177,7 @@ Plan with_fewer_keys(const Ref<AggregateKind>& groups, const ColumnSet& needed, 
 // Without GROUP BY there is a row even for no input, so that aggregate stays.
 GRAFT_RULE(EliminateAggregates) {
   GRAFT_CASE((groups, keys, child), groups = Aggregate(keys = has(_), _, child),
-             when(tell_rows_apart(keys, child))) {
+             when(tell_rows_apart(keys, child) && stay_as_they_are(keys))) {
     return as_projection(*groups);
   };
 }
@@ -184,7 +190,8 @@ GRAFT_RULE(SimplifyDistinctCalls) {
     return groups.map_children<Expr>([&](const Expr& named) {
       return named.transform(GRAFT_CASES {
         GRAFT_CASE((call, arguments), call = AggregateCall(_, arguments, true, _),
-                   when(tell_rows_apart(concatenated(keys, arguments), child))) {
+                   when(tell_rows_apart(concatenated(keys, arguments), child) &&
+                        (call->function.name == "count" || stay_as_they_are(arguments)))) {
           return call.with(AggregateCall.distinct = false);
         };
       });

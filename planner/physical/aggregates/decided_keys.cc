@@ -29,9 +29,17 @@ ColumnSet decided_keys(const AggregateNode& aggregate) {
   ColumnSet decided;
   for (const Expr& key : aggregate.keys) {
     const auto* column = key.as(Attribute);
-    if (column && column->nullable && !deciding.contains(column->id)) decided.insert(column->id);
+    if (!column || !column->nullable || deciding.contains(column->id)) continue;
+    if (column->type.is_floating() || agreeing_means_identical(column->type))
+      decided.insert(column->id);
   }
   return decided;
+}
+
+// A group's key is never -0.0, and adding 0.0 makes that positive.
+Expr as_grouped(const Expr& key) {
+  const DataType type = type_of(key);
+  return type.is_floating() ? Add(key, Literal(Value::of_real(type, 0.0))) : key;
 }
 
 Candidate carrying(const Ref<AggregateKind>& aggregate, Context& context) {
@@ -48,7 +56,8 @@ Candidate carrying(const Ref<AggregateKind>& aggregate, Context& context) {
   for (const Expr& key : aggregate->keys) {
     const AttributeRef column = to_attribute(key);
     if (decided.contains(column->id)) {
-      results.push_back(Alias(calls.take(call("first", {key}, context)), column->name, column->id));
+      results.push_back(
+          Alias(as_grouped(calls.take(call("first", {key}, context))), column->name, column->id));
     } else {
       keys.push_back(key);
       results.push_back(column);
