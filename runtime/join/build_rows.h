@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "graft/runtime/per_worker.h"
-#include "graft/runtime/rows/row_pages.h"
 
 namespace graft {
 
@@ -41,7 +40,7 @@ class BuildRows {
   void for_each_piece(Execution& execution,
                       absl::FunctionRef<void(Task&, const Piece&)> visit) const;
   // Frees the pieces. The long strings of their keys stay.
-  void drop_keys() { pieces_.clear(); }
+  void drop_keys();
 
  private:
   struct Local;
@@ -50,13 +49,13 @@ class BuildRows {
     Column entries{};  // plain strings without their NULLs: a dictionary for the rows' numbers
   };
 
-  std::shared_ptr<ColumnData> room_for(size_t column) const;
+  void gather_payload(size_t field);
 
   size_t keys_;
   PerWorker<Local> locals_;
   std::vector<Piece> pieces_;
   size_t size_ = 0;
-  StringHeap strings_;
+  ColumnData key_text_;  // only its owners
   std::vector<Payload> payload_;
 };
 

@@ -7,6 +7,7 @@
 
 #include "graft/runtime/interpreter/interpreter.h"
 #include "graft/runtime/join/join_index.h"
+#include "graft/runtime/rows/row_pages.h"
 #include "graft/runtime/rows/slots.h"
 
 namespace graft {

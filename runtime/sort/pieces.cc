@@ -4,6 +4,8 @@
 #include <array>
 #include <cstring>
 
+#include "graft/algebra/data/bounds.h"
+
 namespace graft {
 namespace {
 
@@ -44,11 +46,7 @@ Column join_alike(std::span<const Part> parts, size_t rows) {
   for (const auto& [column, begin, size] : parts) {
     out = std::copy_n(column->slots<std::byte>() + begin * width, size * width, out);
     has_nulls |= column->nulls != nullptr;
-    auto& all = result->bounds;
-    const auto& own = column->bounds;
-    all = all && own
-              ? std::optional(Bounds{std::min(all->min, own->min), std::max(all->max, own->max)})
-              : std::nullopt;
+    result->bounds = bounds_of_both(result->bounds, column->bounds);
   }
   if (has_nulls) {
     uint8_t* flags = result->allocate_nulls();
