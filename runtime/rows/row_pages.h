@@ -62,7 +62,6 @@ class StringHeap {
   void adopt(const Arena& arena) {
     blocks_->insert(blocks_->end(), arena.blocks().begin(), arena.blocks().end());
   }
-  void adopt(Owner strings) { blocks_->push_back(std::move(strings)); }
   Owner owner() const { return blocks_; }
 
  private:
