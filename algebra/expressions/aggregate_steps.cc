@@ -67,10 +67,21 @@ class StepAccumulator final : public Accumulator {
     whole_->load(saved, state, arena);
   }
   std::optional<RowCall> row_call() const override {
-    return step_.reads_states ? std::nullopt : whole_->row_call();
+    return step_.reads_states ? RowCall{merge_row, whole_.get()} : whole_->row_call();
   }
 
  private:
+  static Status merge_row(const void* prepared, Arena* arena, void* state,
+                          const void* const* arguments) {
+    const auto& whole = *static_cast<const Accumulator*>(prepared);
+    absl::InlinedVector<uint64_t, 8> words(whole.state_size() / sizeof(uint64_t));
+    auto* const from = reinterpret_cast<std::byte*>(words.data());
+    auto* const into = static_cast<std::byte*>(state);
+    whole.load(static_cast<const StringRef*>(arguments[0])->view(), from, *arena);
+    whole.merge({{&into, 1}}, {{&from, 1}}, *arena);
+    return Status::ok;
+  }
+
   void merge_saved(const Column& column, size_t rows, auto state_of, Arena& arena) const {
     const Column saved = flatten(column, Selection::all(rows));
     const size_t size = state_size();

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "graft/algebra/algebra.h"
+#include "graft/algebra/expressions/aggregate_steps.h"
 #include "graft/codegen/lowering/rules.h"
 #include "graft/rules/registry.h"
 
@@ -98,7 +99,10 @@ class Builder final : public CodeBuilder {
   // A row with a NULL argument is left out, so FILTER makes the arguments NULL.
   Routine accumulate(const AggregateCallNode& call, const Updater::Slot& slot) {
     Codes arguments;
-    for (const Expr& argument : call.arguments.empty() ? Exprs{Literal(true)} : call.arguments) {
+    Exprs read = call.arguments.empty() ? Exprs{Literal(true)} : call.arguments;
+    // After saved states, the arguments only stand for their types.
+    if (merges_states(call)) read.resize(1);
+    for (const Expr& argument : read) {
       Code value = lower(argument);
       if (call.filter) {
         value = code::If(code::Is(lower(call.filter), true), value, code::null(type_of(argument)));
