@@ -1,12 +1,13 @@
 """Writes docs/function-list.md from a build, or checks that it is up to date."""
 
 import argparse
-import difflib
 import json
 import re
 import subprocess
 import sys
 from pathlib import Path
+
+from tools.generated_page import write_or_check
 
 HERE = Path(__file__).parent
 PAGE = HERE.parents[1] / "docs" / "function-list.md"
@@ -96,13 +97,7 @@ def main() -> int:
     parser.add_argument("--check", action="store_true", help="fail if the page is out of date")
     options = parser.parse_args()
     text = page(options.build)
-    if not options.check:
-        PAGE.write_text(text)
-    elif (old := PAGE.read_text()) != text:
-        print(*difflib.unified_diff(old.splitlines(), text.splitlines(), n=0), sep="\n")
-        print(f"{PAGE.name} is out of date: run `make function-list`.")
-        return 1
-    return 0
+    return write_or_check(PAGE, text, check=options.check, make_target="function-list")
 
 
 if __name__ == "__main__":

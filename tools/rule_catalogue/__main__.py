@@ -1,7 +1,6 @@
 """Writes docs/rule-catalogue.md from the rules' comments, or checks that it is up to date."""
 
 import argparse
-import difflib
 import itertools
 import re
 import subprocess
@@ -9,6 +8,8 @@ import sys
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
+
+from tools.generated_page import write_or_check
 
 ROOT = Path(__file__).parents[2]
 PAGE = ROOT / "docs" / "rule-catalogue.md"
@@ -86,13 +87,7 @@ def main() -> int:
         print(f"Write `// Name: what it does.` right above these rules: {', '.join(missing)}.")
         return 1
     text = page(listing, known)
-    if not options.check:
-        PAGE.write_text(text)
-    elif (old := PAGE.read_text()) != text:
-        print(*difflib.unified_diff(old.splitlines(), text.splitlines(), n=0), sep="\n")
-        print(f"{PAGE.name} is out of date: run `make rule-catalogue`.")
-        return 1
-    return 0
+    return write_or_check(PAGE, text, check=options.check, make_target="rule-catalogue")
 
 
 if __name__ == "__main__":
